@@ -12,12 +12,12 @@ import {
 import type { ChatLike } from './ai-sdk/chat.js';
 import { type ChatKeeper, findKeeper } from './ai-sdk/keeper.js';
 import type { ChatKeeperOptions } from './ai-sdk/options.js';
-import type { Activity } from './ai-sdk/steering.js';
+import type { Activity } from './ai-sdk/waiting.js';
 import type { AutoReply } from './core/auto-reply.js';
 import type * as elements from './elements/index.js';
 import type { State } from './generated/State.js';
 
-export type Keepturn = Omit<ChatKeeper, 'wrap' | 'attach' | 'retain' | 'configure' | 'sending'>;
+export type Keepturn = Omit<ChatKeeper, 'wrap' | 'attach' | 'retain' | 'configure'>;
 
 /** Auto-reply for an AI SDK chat. It goes on when the component unmounts, until the turn is finished. */
 export function useKeepturn(options: ChatKeeperOptions): Keepturn {

@@ -2,6 +2,7 @@
 //!
 //! Serde's derived readers name no field, and would add a quarter to the download.
 
+use crate::time::{END_OF_TIME, Timestamp};
 use serde_json::Value;
 
 pub type Checked<T> = Result<T, String>;
@@ -95,6 +96,34 @@ impl<'a> Input<'a> {
         self.filled(MAX_ID)
     }
 
+    pub fn optional_id(&self) -> Checked<Option<String>> {
+        self.optional(Self::id)
+    }
+
+    pub fn ids(&'a self, max_items: usize) -> Checked<Vec<String>> {
+        self.list(max_items, Self::id)
+    }
+
+    pub fn time(&self) -> Checked<Timestamp> {
+        self.integer(0, END_OF_TIME)
+    }
+
+    pub fn optional_time(&self) -> Checked<Option<Timestamp>> {
+        self.optional(Self::time)
+    }
+
+    pub fn count(&self) -> Checked<u32> {
+        Ok(self.integer(0, i32::MAX.into())? as u32)
+    }
+
+    pub fn optional_number(&self) -> Checked<Option<u32>> {
+        self.optional(|number| Ok(number.integer(0, u32::MAX.into())? as u32))
+    }
+
+    pub fn status(&self) -> Checked<Option<u16>> {
+        self.optional(|status| Ok(status.integer(0, 999)? as u16))
+    }
+
     pub fn boolean(&self) -> Checked<bool> {
         self.value.as_bool().ok_or_else(|| self.must_be("true or false"))
     }
@@ -131,13 +160,15 @@ impl<'a> Input<'a> {
             .collect())
     }
 
-    /// A list that is empty when missing.
+    /// The items of a list that is empty when missing.
+    pub fn entries(&'a self, max_items: usize) -> Checked<Vec<Self>> {
+        if self.value.is_null() { Ok(Vec::new()) } else { self.items(max_items) }
+    }
+
     pub fn list<T>(&'a self, max_items: usize, read: impl Fn(&Self) -> Checked<T>) -> Checked<Vec<T>> {
         let mut list = Vec::new();
-        if !self.value.is_null() {
-            for item in &self.items(max_items)? {
-                list.push(read(item)?);
-            }
+        for item in &self.entries(max_items)? {
+            list.push(read(item)?);
         }
         Ok(list)
     }

@@ -1,10 +1,12 @@
 //! keepturn's decisions. The core modules do no I/O: events and the time go in, effects come out.
 
+pub mod answer;
+#[cfg(feature = "core")]
+pub mod chat;
 pub mod failure;
 pub mod hash;
 pub mod input;
-#[cfg(feature = "core")]
-pub mod reply;
+pub mod policy;
 #[cfg(feature = "route")]
 pub mod route;
 pub mod stream;

@@ -43,7 +43,7 @@ extern "C" {
 fn counting(conversation: &str) -> (u32, JsValue) {
     let host = host();
     let options = format!(r#"{{"conversation":"{conversation}","defaultEnabled":true}}"#);
-    let id = auto_reply::create(&options, 1, host.clone().unchecked_into()).unwrap();
+    let id = auto_reply::create(&options, 1, host.clone().unchecked_into(), false).unwrap();
     auto_reply::report_event(id, r#"{"type":"failed","turn":"t"}"#, 0, 0, 503).unwrap();
     (id, host)
 }

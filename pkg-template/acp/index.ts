@@ -1,6 +1,7 @@
 import type { KeeperOptions } from '../adapters/keeper.js';
 import { expectFunction } from '../core/arguments.js';
-import { type PromptParameters, type Response, SessionKeeper } from './session.js';
+import type { PromptParameters, RpcResponse } from './host.js';
+import { SessionKeeper } from './session.js';
 
 export type { PromptParameters, SessionKeeper };
 
@@ -19,14 +20,14 @@ export interface SessionsOptions extends Omit<KeeperOptions, 'conversation'> {
   modelOption?: string;
 }
 
-interface RpcMessage extends Response {
+interface RpcMessage extends RpcResponse {
   id?: unknown;
   method?: string;
-  params?: { sessionId?: unknown; prompt?: unknown; update?: Record<string, unknown> };
+  params?: { sessionId?: unknown; configId?: unknown; prompt?: unknown; update?: Record<string, unknown> };
 }
 
 /** What to do with the response to each of the client's requests, by id. */
-type Requests = Map<unknown, (response: Response) => void>;
+type Requests = Map<unknown, (response: RpcResponse) => void>;
 /** The holds of each of the agent's requests, by id. */
 type Dialogs = Map<unknown, (() => void)[]>;
 
@@ -43,6 +44,8 @@ export class Sessions {
   /** Settles when the client's last message has gone out. */
   #written: Promise<unknown> | undefined;
   #ownRequests = 0;
+  /** The sessions whose model the client has set, which is the person's pick. */
+  readonly #picked = new Set<string>();
 
   constructor(options: SessionsOptions) {
     expectFunction(options?.prompt, 'options.prompt');
@@ -57,9 +60,10 @@ export class Sessions {
         { ...this.#options, conversation: sessionId },
         {
           prompt: (parameters) => this.#options.prompt(parameters),
-          models: (id) => this.#options.models?.(id),
-          cancel: (id) => this.#cancel(id),
-          setModel: (id, model) => this.#setModel(id, model),
+          models: () => this.#options.models?.(sessionId),
+          isModelPicked: () => this.#picked.has(sessionId),
+          cancel: () => this.#cancel(sessionId),
+          setModel: (model) => this.#setModel(sessionId, model),
         },
       );
       this.#sessions.set(sessionId, session);
@@ -75,8 +79,7 @@ export class Sessions {
     const write = (message: unknown): Promise<void> => writer.write(message as Message);
     this.#connection = { write, awaited };
     const closed = (): void => {
-      if (this.#connection?.write === write)
-        for (const session of this.#sessions.values()) session.holdForConnection(true);
+      if (this.#connection?.write === write) for (const session of this.#sessions.values()) session.disconnected();
       for (const respond of awaited.values()) respond({ error: 'The connection to the agent was lost.' });
       for (const release of [...dialogs.values()].flat()) release();
       awaited.clear();
@@ -100,10 +103,7 @@ export class Sessions {
     });
     const writable = new WritableStream<Message>({
       write: (message) => {
-        const { method, params } = message as RpcMessage;
-        const session = method === 'session/prompt' ? this.#sessions.get(params?.sessionId as string) : undefined;
-        const preparing = session?.prepare();
-        this.#outgoing(message as RpcMessage, awaited, dialogs);
+        const preparing = this.#outgoing(message as RpcMessage, awaited, dialogs);
         const writing = preparing ? preparing.then(() => write(message)) : write(message);
         this.#written = writing.catch(() => {});
         return writing;
@@ -135,16 +135,24 @@ export class Sessions {
   #end(sessionId: string): void {
     this.#sessions.get(sessionId)?.dispose();
     this.#sessions.delete(sessionId);
+    this.#picked.delete(sessionId);
   }
 
-  #outgoing({ id, method, params }: RpcMessage, awaited: Requests, dialogs: Dialogs): void {
+  /** Returns what a prompt must wait for. */
+  #outgoing({ id, method, params }: RpcMessage, awaited: Requests, dialogs: Dialogs): Promise<unknown> | void {
     if (method === undefined) {
       for (const release of dialogs.get(id) ?? []) release();
       return void dialogs.delete(id);
     }
     const sessionId = params?.sessionId;
     if (typeof sessionId !== 'string' || sessionId === '') return;
-    if (method === 'session/prompt') awaited.set(id, this.session(sessionId).prompted(params!));
+    const setsModel =
+      method === 'session/set_config_option' && params?.configId === (this.#options.modelOption ?? 'model');
+    if (method === 'session/prompt')
+      return this.session(sessionId)
+        .prompted(params!)
+        .then((respond) => awaited.set(id, respond));
+    if (setsModel || method === 'session/set_model') this.#picked.add(sessionId);
     else if (method === 'session/load' || method === 'session/resume')
       awaited.set(id, this.session(sessionId).reopening(method === 'session/load'));
     else if (method === 'session/cancel') this.session(sessionId).report({ type: 'stopped' });

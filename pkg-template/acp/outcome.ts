@@ -1,4 +1,5 @@
 import { isObject } from '../core/arguments.js';
+import type { Sign } from '../generated/Sign.js';
 
 /** Names such as `error`, `vendor/errorMessage` and `sessionFailure`, and not `lastToolError` or `errorCount`. */
 const FAILURE_FIELD =
@@ -19,4 +20,16 @@ function failureIn(meta: unknown, depth: number): unknown {
 /** What to classify, if the result of `session/prompt` is not a success. Some agents hide a failure in `_meta`. */
 export function failureOf({ stopReason, _meta: meta }: Record<string, unknown>): unknown {
   return failureIn(meta, 4) ?? (stopReason === 'end_turn' ? undefined : `stop reason: ${String(stopReason)}`);
+}
+
+/** What a `session/update` says of the answer. `running` has the ids of the tool calls that are not over. */
+export function signsOf(update: Record<string, unknown>, running: Set<unknown>): Sign[] {
+  const { sessionUpdate: kind, content, toolCallId, status } = update;
+  if (kind === 'agent_thought_chunk') return ['step'];
+  if (kind === 'agent_message_chunk')
+    return isObject(content) && content.type === 'text' && !/\S/.test(String(content.text)) ? [] : ['content'];
+  if (kind === 'plan') return ['data'];
+  if (kind !== 'tool_call' && kind !== 'tool_call_update') return [];
+  const signs: Sign[] = kind === 'tool_call' && running.size < running.add(toolCallId).size ? ['call'] : [];
+  return (status === 'completed' || status === 'failed') && running.delete(toolCallId) ? [...signs, 'result'] : signs;
 }

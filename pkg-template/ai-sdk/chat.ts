@@ -1,5 +1,4 @@
-import type { Message } from './messages.js';
-import type { ToolOutput } from './tool-claims.js';
+import type { Message, MessagePart } from '../answer/ui-messages.js';
 
 export interface RequestOptions {
   headers?: Record<string, string> | Headers;
@@ -9,7 +8,8 @@ export interface RequestOptions {
 
 /** A `Chat`, or what `useChat` returns, of `ai` 6 or 7. */
 export interface ChatLike {
-  messages: Message[];
+  readonly id?: string;
+  messages: { id: string; role: string; parts: { type: string }[] }[];
   readonly status: string;
   readonly error?: unknown;
   sendMessage(...parameters: never[]): Promise<void>;
@@ -23,68 +23,62 @@ export interface ChatLike {
 }
 
 /** What `sendMessage` takes. With `messageId` it is an edit. */
-export interface Draft {
+export interface Draft extends Partial<Message> {
   messageId?: string;
   text?: string;
-  parts?: { text?: string }[];
+  files?: FileList | MessagePart[];
 }
 
-interface Methods {
+export interface Methods {
   sendMessage(message?: Draft, options?: RequestOptions): Promise<void>;
   regenerate(options?: RequestOptions & { messageId?: string }): Promise<void>;
-  addToolApprovalResponse(response: { options?: RequestOptions }): void | PromiseLike<void>;
+  addToolApprovalResponse(response: object): void | PromiseLike<void>;
+  addToolOutput(output: object): void | PromiseLike<void>;
 }
 
-export interface ChatListener {
-  /** Whether a new message has to wait its turn, and `send` is called then. */
-  defers(message: Draft, send: () => void): boolean;
-  /** Just before the person's message, retry or edit goes to the chat. */
-  sending(options: RequestOptions | undefined, isRedo: boolean): void;
-  /** The chat is done with it. */
-  sent(): void;
-  /** Just before and after the person answers an approval. */
-  answeringApproval(): void;
-  approvalAnswered(): void;
+type Resolvable<Value> = Value | (() => Value | PromiseLike<Value>);
+
+export interface Transport {
+  api?: string;
+  headers?: Resolvable<HeadersInit>;
+  body?: Resolvable<object>;
+  credentials?: Resolvable<RequestCredentials>;
+  prepareSendMessagesRequest?(request: object): PromiseLike<Prepared> | Prepared;
+}
+type Prepared = { api?: string; headers?: HeadersInit; body?: object; credentials?: RequestCredentials };
+
+/** What a plain `Chat` has, and `useChat` hides; and `ai` 7's own queue. */
+interface Extras {
+  transport?: Transport;
+  generateId?(): string;
+  setStatus?(status: object): void;
+  experimental_queuedMessages?: Message[];
+  experimental_sendQueuedMessageNow?(id: string): Promise<void>;
 }
 
-export function isBusy(chat: ChatLike): boolean {
-  return chat.status === 'submitted' || chat.status === 'streaming';
-}
+/** Early versions of `useChat` have one `setMessages`, which belongs to the chat that was rendered last. */
+const setterOwners = new WeakMap<object, ChatHandle>();
 
 /** One chat's live state and its own methods, however the app holds it. */
 export class ChatHandle {
   readonly own: Methods;
-  /** The same methods, telling `listener`. */
-  readonly watched: Methods;
-  /** Sends as the person, at once. */
-  readonly send: Methods['sendMessage'];
+  chat: ChatLike & Extras;
+  /** The SDK adds the answer of a retry to the message of an approval whose request failed. */
+  hasApproved = false;
+  /** The messages as last read, for a chat whose `setMessages` has gone to another. */
+  #known: Message[];
 
-  constructor(
-    public chat: ChatLike,
-    listener: ChatListener,
-  ) {
-    const { sendMessage, regenerate, addToolApprovalResponse } = chat as unknown as Methods;
-    this.own = { sendMessage, regenerate, addToolApprovalResponse };
-    this.send = (message, options) => {
-      listener.sending(options, message?.messageId !== undefined);
-      return sendMessage(message, options).finally(listener.sent);
-    };
-    this.watched = {
-      sendMessage: (message, options) => {
-        const isNew = message && message.messageId === undefined;
-        const isDeferred = isNew && listener.defers(message, () => void this.send(message, options));
-        return isDeferred ? Promise.resolve() : this.send(message, options);
-      },
-      regenerate(options) {
-        listener.sending(options && { headers: options.headers, body: options.body, metadata: options.metadata }, true);
-        return regenerate(options).finally(listener.sent);
-      },
-      async addToolApprovalResponse(response) {
-        listener.answeringApproval();
-        await addToolApprovalResponse(response);
-        listener.approvalAnswered();
-      },
-    };
+  constructor(chat: ChatLike, onStatus: () => void) {
+    const { sendMessage, regenerate, addToolApprovalResponse, addToolOutput } = chat as unknown as Methods;
+    this.own = { sendMessage, regenerate, addToolApprovalResponse, addToolOutput };
+    [this.chat, this.#known] = [chat, chat.messages];
+    const setStatus = this.chat.setStatus?.bind(chat);
+    if (setStatus) this.chat.setStatus = (status) => void [setStatus(status), onStatus()];
+  }
+
+  rendered(chat: ChatLike): void {
+    if (chat.setMessages) setterOwners.set(chat.setMessages, this);
+    [this.chat, this.#known] = [chat, chat.messages];
   }
 
   /** What `useChat` returns is one render's snapshot; only its updater sees the chat as it is. */
@@ -92,27 +86,47 @@ export class ChatHandle {
     return this.chat.setMessages !== undefined;
   }
 
+  get isCutOff(): boolean {
+    return this.isSnapshot && setterOwners.get(this.chat.setMessages!) !== this;
+  }
+
+  get isBusy(): boolean {
+    return this.chat.status === 'submitted' || this.chat.status === 'streaming';
+  }
+
+  get queued(): Message[] {
+    return this.chat.experimental_queuedMessages ?? [];
+  }
+
   get messages(): Message[] {
-    return this.isSnapshot ? this.update((messages) => messages) : this.chat.messages;
+    if (!this.isSnapshot) return this.chat.messages;
+    if (this.isCutOff) return this.#known;
+    // To return would set the messages, and so render again.
+    const read = (messages: Message[]): never => {
+      throw (this.#known = messages);
+    };
+    try {
+      this.chat.setMessages!(read as never);
+    } catch (thrown) {
+      if (thrown !== this.#known) throw thrown;
+    }
+    return this.#known;
   }
 
-  /** A resume that fails leaves the chat as it was. */
-  async resume(): Promise<void> {
-    await this.chat.resumeStream().catch(() => {});
+  set messages(messages: Message[]) {
+    if (messages === this.messages) return;
+    this.#known = messages;
+    if (!this.isSnapshot) this.chat.messages = messages;
+    else if (!this.isCutOff) this.chat.setMessages!(messages as never);
   }
 
-  clearError(): void {
-    this.chat.clearError();
-  }
-
-  addToolOutput(output: ToolOutput): void {
-    void this.chat.addToolOutput(output as never);
-  }
-
-  update(change: (messages: Message[]) => Message[]): Message[] {
-    let changed: Message[] = [];
-    if (this.chat.setMessages) this.chat.setMessages(((messages: Message[]) => (changed = change(messages))) as never);
-    else this.chat.messages = changed = change(this.chat.messages);
-    return changed;
+  /** Sends the transcript as it is, or with `reply` after it, ahead of the messages in the SDK's own queue. */
+  repeat(reply: Message | undefined, options: RequestOptions): Promise<void> {
+    const hasQueue = this.queued.length > 0;
+    if (reply && (hasQueue || this.isCutOff)) this.messages = [...this.messages, reply];
+    if (reply && !hasQueue) return this.own.sendMessage(reply, options);
+    const endsWithPerson = this.messages.at(-1)?.role === 'user';
+    const mustBeginAnew = endsWithPerson && !hasQueue && (this.hasApproved || this.isCutOff);
+    return mustBeginAnew ? this.own.regenerate(options) : this.own.sendMessage(undefined, options);
   }
 }

@@ -1,38 +1,36 @@
-import { Keeper, switchedHold } from '../adapters/keeper.js';
-import type { Action } from '../generated/Action.js';
-import { ChatHandle, type ChatLike, isBusy } from './chat.js';
-import { asksForApproval, turnOf } from './messages.js';
-import type { ChatKeeperOptions } from './options.js';
-import type { Steer } from './outbox.js';
-import { keepers, nameOf, senderOf } from './registry.js';
-import type { Activity } from './steering.js';
-import { Traffic } from './traffic.js';
+import { Keeper, settingsOf } from '../adapters/keeper.js';
+import type { Message } from '../answer/ui-messages.js';
+import { expectString } from '../core/arguments.js';
+import { ChatHandle, type ChatLike, type Methods } from './chat.js';
+import type { ToolCall } from './client-tools.js';
+import { ChatHost } from './host.js';
+import { type ChatKeeperOptions, nameOf } from './options.js';
+import { Registry } from './registry.js';
+import { type ChatRequest, requestOf } from './request.js';
+import { MARK, READ_ONLY } from './requests.js';
+import type { Activity, Steer } from './waiting.js';
+
+const keepers = new Registry<ChatKeeper>();
 
 /** Auto-reply and continuity for one AI SDK chat. */
 export class ChatKeeper extends Keeper<ChatKeeperOptions> {
   #users = 0;
-  readonly #holdForApproval = switchedHold(this, 'approval');
-  readonly #holdForMessages = switchedHold(this, 'loading');
-  readonly #handles = new WeakMap<object, ChatHandle>();
-  readonly #traffic = new Traffic({
-    options: () => this.options,
-    start: () => this.start(),
-    isRunning: () => this.isRunning,
-    isMounted: () => this.#users > 0,
-    report: (event) => this.report(event),
-    holdForApproval: this.#holdForApproval,
-    holdForMessages: this.#holdForMessages,
-    disposeIfUnused: () => this.#disposeIfUnused(),
-  });
-  readonly #link = this.#traffic.link;
-  readonly #steering = this.#traffic.steering;
+  /** What the machine was last told of the options. It is unset while there is no engine. */
+  #settings: string | undefined;
+  /** The conversation that the app's options name, and the one that `rename` has made of it. */
+  #renamed: { from: string; to: string } | undefined;
+  readonly #handles = new WeakMap<object, { handle: ChatHandle; methods: Methods }>();
+  readonly #host = new ChatHost({ options: () => this.options, isMounted: () => this.#users > 0 });
+  /** @internal */
+  protected readonly driver = Object.assign(this.#host.driver, { onRest: () => this.#disposeIfUnused() });
 
   /** For the transport's `fetch` option: only there are the status, the headers and the events' ids seen. */
   readonly fetch: typeof fetch = (input, init = {}) => {
-    // A transport may outlive the keeper that it was made with.
-    const own = keepers.get(nameOf(this.options)) ?? this;
-    const owner = senderOf(init) ?? own;
-    return owner.#traffic.fetch({ input, init }, owner === own);
+    const request = requestOf(input, init);
+    // A transport may outlive its keeper, and `useChat` sends a chat that was left through the transport on screen.
+    const own = keepers.find(nameOf(this.options)) ?? this;
+    const owner = own.#isSender(request) ? own : (keepers.all().find((other) => other.#isSender(request)) ?? own);
+    return owner.#host.requests.fetch(request, owner === own);
   };
 
   /** Follows a `Chat`, or what `useChat` returns. Use the result in its place. */
@@ -43,128 +41,162 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
   }
 
   /** For the app's Stop button. An abort alone looks like leaving the chat, and only detaches. */
-  readonly stop = (): Promise<void> => this.#traffic.stop();
+  readonly stop = (): Promise<void> => this.driver.stop();
 
-  /** With `api`: sends a message into the running turn, or with `queue` after it. */
-  readonly steer = (text: string, { queue = false } = {}): void => {
-    if (!this.options.api) throw new Error('keepturn: steer() needs keepturn/server, and its URL as the option api');
-    this.#link.add(text, queue);
-    this.#steering.forward();
+  /**
+   * Sends a message into the running turn, or with `queue` after it. Without `api` it is always the next turn. `body`
+   * adds to its request, as it does in `sendMessage`.
+   */
+  readonly steer = (text: string, { queue = false, body }: { queue?: boolean; body?: object } = {}): void => {
+    expectString(text, 'text');
+    if (text.trim() === '') throw new Error('keepturn: text must not be blank');
+    this.#host.steer(text, queue, body);
   };
 
   /** Sends a failed steer again. */
-  readonly retrySteer = (steer: Steer): void => this.#steering.retry(steer);
+  readonly retrySteer = ({ id }: Steer): void => {
+    // The person has seen the choices that it goes with.
+    delete this.#host.waiting.written.get(id)?.choices;
+    this.driver.tell({ type: 'retries', id });
+  };
 
   /** Takes a failed or delivered steer off the list. */
-  readonly dismissSteer = (steer: Steer): void => this.#steering.dismiss(steer);
+  readonly dismissSteer = ({ id }: Steer): void => this.driver.tell({ type: 'dismisses', id });
 
-  readonly getActivity = (): Activity => this.#steering.activity.value;
+  readonly getActivity = (): Activity => this.#host.waiting.activity.value;
   readonly subscribeActivity = (listener: (activity: Activity) => void): (() => void) =>
-    this.#steering.activity.subscribe(listener);
+    this.#host.waiting.activity.subscribe(listener);
 
   /** Wraps the chat's `onToolCall`, so that no client tool runs again when its call is replayed. */
   readonly once =
-    <Parameters extends { toolCall: { toolCallId: string; toolName: string } }>(
-      onToolCall: (parameters: Parameters) => void | PromiseLike<void>,
-    ) =>
+    <Parameters extends { toolCall: ToolCall }>(onToolCall: (parameters: Parameters) => void | PromiseLike<void>) =>
     async (parameters: Parameters): Promise<void> => {
-      if (await this.#traffic.tools.mayRun(nameOf(this.options) + this.#traffic.callTurn, parameters.toolCall))
-        await onToolCall(parameters);
+      await this.driver.lazy.start();
+      const [scope, answer] = [nameOf(this.options) + this.#host.view().turn, this.#host.handle?.messages.at(-1)];
+      if (await this.#host.tools.mayRun(scope, answer, parameters.toolCall)) await onToolCall(parameters);
     };
 
   /** @internal The half of `watch` that is safe while React renders. */
   wrap<Chat extends ChatLike>(chat: Chat): Chat {
-    const handle = this.#handleOf(chat);
-    return Object.assign(handle.isSnapshot ? { ...chat } : chat, handle.watched);
+    // `stop` belongs to the chat, and is the same in each render's snapshot.
+    if (!this.#handles.has(chat.stop)) this.#handles.set(chat.stop, this.#follow(chat));
+    const { handle, methods } = this.#handles.get(chat.stop)!;
+    handle.rendered(chat);
+    return Object.assign(handle.isSnapshot ? { ...chat } : chat, methods);
   }
 
   /** @internal The half of `watch` that is an effect. */
   attach(chat: ChatLike): void {
-    void this.start();
-    const handle = this.#handleOf(chat);
-    if (this.options.api) this.#link.outbox.load();
-    const traffic = this.#traffic;
-    const isNewChat = handle !== traffic.handle;
-    if (isNewChat) void this.#link.stop.repeat();
-    traffic.handle = handle;
-    if (chat.setMessages && handle.isSnapshot) handle.chat = chat;
-    this.#holdForApproval(asksForApproval(chat.messages));
-    // Messages may arrive after the chat, or be replaced by the app.
-    const turn = turnOf(chat.messages);
-    const isReplaced = !isNewChat && traffic.turn !== undefined && !chat.messages.some(({ id }) => id === traffic.turn);
-    if (isReplaced && !isBusy(chat)) this.#steering.failWaiting();
-    if (isReplaced && turn === undefined) this.reportEmptied();
-    if (turn !== undefined && (isNewChat || turn !== traffic.turn) && !isBusy(chat)) {
-      this.report({ type: 'loaded', turn });
-      if (this.options.api) void traffic.pickUp(handle, turn);
+    this.#start();
+    const [host, { handle }] = [this.#host, this.#handles.get(chat.stop)!];
+    if (handle === host.handle) this.driver.tell({ type: 'seen' });
+    else {
+      const name = nameOf(this.options);
+      if (host.handle) this.#keepUnseen();
+      handle.messages = keepers.takeUnseen(name, handle.messages);
+      host.attach(handle);
     }
-    traffic.turn = turn;
-    this.#holdForMessages(turn === undefined && this.getState().phase !== 'idle');
-    traffic.noteOwnError();
+    if (!handle.isBusy) host.settle();
   }
 
   /** @internal Keeps the engine until the result is called, and after that while its turn is unfinished. */
   retain(): () => void {
     this.#users++;
-    keepers.set(nameOf(this.options), this);
-    void this.start();
+    keepers.keep(nameOf(this.options), this);
+    this.#start();
     return () => {
       this.#users--;
+      this.#host.settle();
       this.#disposeIfUnused();
     };
   }
 
-  /** @internal The automatic send that the SDK is turning into a request. */
-  get sending(): { key: string; conversation: string } | undefined {
-    const action = this.#traffic.sending;
-    return action && { key: action.key, conversation: this.options.conversation };
-  }
-
   /** @internal */
   configure(options: ChatKeeperOptions): void {
-    this.options = options;
+    const conversation = options.conversation === this.#renamed?.from ? this.#renamed.to : options.conversation;
+    this.options = { ...options, conversation };
   }
 
   override rename(conversation: string): void {
-    const before = nameOf(this.options);
+    const [before, from] = [nameOf(this.options), this.#renamed?.from ?? this.options.conversation];
     super.rename(conversation);
-    this.#link.rename(nameOf(this.options));
-    if (keepers.delete(before)) keepers.set(nameOf(this.options), this);
+    this.#renamed = { from, to: conversation };
+    this.#host.waiting.move(nameOf(this.options));
+    keepers.move(before, nameOf(this.options), this);
   }
 
   override dispose(): void {
-    this.#holdForApproval(false);
-    this.#holdForMessages(false);
     super.dispose();
-    this.#traffic.forget();
-    if (keepers.get(nameOf(this.options)) === this) keepers.delete(nameOf(this.options));
+    this.#host.handle = this.#settings = undefined;
+    keepers.drop(nameOf(this.options), this);
   }
 
-  protected override send(action: Action): Promise<void> {
-    const { handle } = this.#traffic;
-    if (!handle) throw new Error('keepturn: there is no chat to send to; pass it to watch()');
-    this.expectTurn(turnOf(handle.messages));
-    return this.#traffic.send(action, handle);
+  #start(): void {
+    const settings = { ...settingsOf(this.options), hasServer: this.options.api !== undefined };
+    const isNew = this.#settings === undefined;
+    const kept = isNew ? this.#host.waiting.load(nameOf(this.options)) : undefined;
+    if (this.#settings !== (this.#settings = JSON.stringify(settings)))
+      this.driver.tell({ type: 'configured', ...settings });
+    if (kept) this.driver.tell({ type: 'restored', ...kept });
+    if (isNew) void this.driver.lazy.start();
   }
 
+  #follow(chat: ChatLike): { handle: ChatHandle; methods: Methods } {
+    const host = this.#host;
+    const handle = new ChatHandle(chat, () => !handle.isBusy && host.handle === handle && host.settle());
+    const { own } = handle;
+    const write: ChatHost['write'] = (draft, options, isRedo, send) => {
+      // A child's effect may send before ours has run.
+      if (host.handle !== handle && this.#settings === undefined && handle.isSnapshot) this.attach(handle.chat);
+      return host.handle === handle ? host.write(draft, options, isRedo, send) : send();
+    };
+    const changed = async (change: void | PromiseLike<void>): Promise<void> => {
+      await change;
+      if (host.handle === handle) this.driver.tell({ type: 'seen' });
+    };
+    const methods: Methods = {
+      sendMessage: (draft, options) =>
+        write(draft, options, draft?.messageId !== undefined, () => own.sendMessage(draft, options)),
+      regenerate({ messageId, ...options } = {}) {
+        return write(undefined, options, true, () => own.regenerate({ messageId, ...options }));
+      },
+      addToolApprovalResponse: (response) => {
+        handle.hasApproved = true;
+        if (host.handle === handle) this.driver.tell({ type: 'approves' });
+        return changed(own.addToolApprovalResponse(response));
+      },
+      addToolOutput: (output) => changed(own.addToolOutput(output)),
+    };
+    return { handle, methods };
+  }
+
+  #isSender({ headers, body }: ChatRequest): boolean {
+    const { requests, handle } = this.#host;
+    return headers.has(MARK) && headers.get(MARK) !== READ_ONLY
+      ? headers.get(MARK) === requests.action?.key
+      : body?.id !== undefined && body.id === handle?.chat.id;
+  }
+
+  /** `useChat` drops the messages of a chat that was left, and with them an answer that was paid for since. */
+  #keepUnseen(): void {
+    const { handle, requests } = this.#host;
+    if (handle?.isSnapshot && requests.action) keepers.keepUnseen(nameOf(this.options), handle.messages as Message[]);
+  }
+
+  /** React's strict mode releases a keeper and retains it again at once. */
   #disposeIfUnused(): void {
-    if (this.#users === 0 && !this.#traffic.isInFlight && this.getState().phase === 'idle') this.dispose();
-  }
-
-  #handleOf(chat: ChatLike): ChatHandle {
-    // `stop` belongs to the chat, and is the same in each render's snapshot.
-    let handle = this.#handles.get(chat.stop);
-    if (!handle) {
-      handle = new ChatHandle(chat, this.#traffic.listener);
-      this.#handles.set(chat.stop, handle);
-    }
-    return handle;
+    queueMicrotask(() => {
+      if (this.#users > 0 || !this.driver.isAtRest || this.#settings === undefined) return;
+      this.#keepUnseen();
+      this.dispose();
+    });
   }
 }
 
-/** @internal The conversation's keeper on this page, or a new one that nothing knows of until it is retained. */
+/** @internal The conversation's keeper on this page. Nothing runs until it is retained. */
 export function findKeeper(options: ChatKeeperOptions): ChatKeeper {
-  return keepers.get(nameOf(options ?? {})) ?? new ChatKeeper(options);
+  const name = nameOf(options ?? {});
+  return keepers.find(name) ?? keepers.add(name, new ChatKeeper(options));
 }
 
 /** The keeper of a conversation. It lives until its `dispose()`, so keep it beside the `Chat`. */

@@ -6,15 +6,26 @@ import type { RequestOptions } from './chat.js';
 export interface ChatKeeperOptions extends KeeperOptions, Pick<FetchOptions, 'fetch' | 'resumeUrl'> {
   /** The transport's `api`, if `keepturn/server` answers there. Stop, steering and a reload then go through it. */
   api?: string;
-  /** With `api`: an automatic send was refused, as another device has gone on. Load the conversation again. */
+  /** With `api`: the conversation has gone on elsewhere. Load it again. */
   onMovedOn?(): void;
+  /** The present credentials, for every request. With a plain `Chat`, its transport's are used by default. */
+  headers?: FetchOptions['headers'];
+  /** The id of each message that keepturn makes. By default a plain `Chat`'s own, or else a UUID. */
+  generateId?(): string;
   /**
-   * The per-call body and headers for a send after a reload, when those of the failed call are gone. Without it, a
-   * failed call that had any is not repeated by itself after a reload.
+   * The per-call body and headers as the person has them now: for Send now, a steer, and a send after a reload. Without
+   * it, a failed call that had any is not repeated by itself after a reload.
    */
   requestOptions?(): RequestOptions;
   /** The models of the agent that was asked, the default first. A model that fails gives way to the next. */
   models?(): string[] | undefined;
+  /** Whether the person picked the model, which is then never swapped. By default, whether the body names a `model`. */
+  isModelPicked?(body: Record<string, unknown>): boolean;
   /** Changes the JSON body of an automatic send. By default it sets `model`, if the send names one. */
   amend?(body: Record<string, unknown>, action: Action): object;
+}
+
+/** A conversation's name on this page. */
+export function nameOf({ namespace, conversation }: KeeperOptions): string {
+  return JSON.stringify([namespace ?? '', conversation]);
 }

@@ -1,20 +1,57 @@
-// The keepers on this page. `useChat` sends a chat that was left through the transport of the chat on screen, so any
-// keeper may be handed another's request.
+import type { Message } from '../answer/ui-messages.js';
 
-import type { KeeperOptions } from '../adapters/keeper.js';
-import type { ChatKeeper } from './keeper.js';
-import { MARK, parseBody } from './request.js';
+const MAX_UNSEEN = 50;
 
-export const keepers = new Map<string, ChatKeeper>();
+/** The keepers on this page, by conversation. */
+export class Registry<Keeper extends object> {
+  readonly #kept = new Map<string, Keeper>();
+  /** Those that were made for a render, which React may yet throw away. */
+  readonly #made = new Map<string, WeakRef<Keeper>>();
+  readonly #sweeper = new FinalizationRegistry<string>(
+    (name) => this.#made.get(name)?.deref() ?? this.#made.delete(name),
+  );
+  /** The messages of chats that went on after they were left. */
+  readonly #unseen = new Map<string, Message[]>();
 
-export function nameOf({ namespace, conversation }: KeeperOptions): string {
-  return JSON.stringify([namespace ?? '', conversation]);
-}
+  find(name: string): Keeper | undefined {
+    return this.#kept.get(name) ?? this.#made.get(name)?.deref();
+  }
 
-/** The keeper whose automatic send this request is. */
-export function senderOf(init: RequestInit): ChatKeeper | undefined {
-  const senders = [...keepers.values()].filter(({ sending }) => sending);
-  if (senders.length === 0) return undefined;
-  const [mark, id] = [new Headers(init.headers).get(MARK), parseBody(init)?.id];
-  return senders.find(({ sending }) => sending!.key === mark || sending!.conversation === id);
+  all(): Keeper[] {
+    return [...this.#kept.values()];
+  }
+
+  add(name: string, keeper: Keeper): Keeper {
+    this.#made.set(name, new WeakRef(keeper));
+    this.#sweeper.register(keeper, name);
+    return keeper;
+  }
+
+  keep(name: string, keeper: Keeper): void {
+    this.#kept.set(name, keeper);
+  }
+
+  move(from: string, to: string, keeper: Keeper): void {
+    if (this.#kept.get(from) === keeper) this.keep(to, keeper);
+    if (from !== to) this.drop(from, keeper);
+  }
+
+  drop(name: string, keeper: Keeper): void {
+    if (this.find(name) !== keeper) return;
+    this.#kept.delete(name);
+    this.#made.delete(name);
+  }
+
+  keepUnseen(name: string, messages: Message[]): void {
+    if (this.#unseen.size >= MAX_UNSEEN) this.#unseen.delete(this.#unseen.keys().next().value!);
+    this.#unseen.set(name, messages);
+  }
+
+  /** The messages for a chat that is opened again with `loaded`, unless those have a question that the others lack. */
+  takeUnseen(name: string, loaded: Message[]): Message[] {
+    const unseen = this.#unseen.get(name);
+    this.#unseen.delete(name);
+    const ids = new Set(unseen?.map(({ id }) => id));
+    return unseen && loaded.every(({ id, role }) => role !== 'user' || ids.has(id)) ? unseen : loaded;
+  }
 }

@@ -1,118 +1,141 @@
+import { type Thrown, isThrown } from '../adapters/refusals.js';
 import { CLOSED_EARLY } from '../adapters/texts.js';
+import { isReady } from '../core/wasm.js';
+import type { End } from '../generated/End.js';
+import type { Sign } from '../generated/Sign.js';
 import { type FetchOptions, describe, isEventStream, withBody } from '../stream/connection.js';
+import { EarlyEvents } from '../stream/early-events.js';
 import { Events } from '../stream/events.js';
-import type { Request } from './request.js';
+import { HEADERS } from '../stream/wire.js';
 
-/** How a request ended. With none of these, it finished. */
-export interface Ending {
-  failure?: { error: unknown; partial: boolean };
-  /** The chat let go of it: Stop, unmounting or a change of chats. */
-  detached?: boolean;
-  /** The server ended it. */
-  aborted?: boolean;
-  /** The connection was lost for good, so the turn may still be running. */
-  wasCut?: boolean;
+export interface Ended {
+  end: End;
+  signs?: Sign[];
+  isOwnRefusal?: boolean;
 }
 
 export interface Watcher extends FetchOptions {
+  /** Resolves when the wasm has loaded, or could not. */
+  loading: Promise<void>;
+  onResponse(isServer: boolean): void;
   onEvents(bytes: Uint8Array): void;
-  /** Called once. */
-  onEnd(ending: Ending): void;
+  onEnd(ended: Ended, error?: unknown): void;
 }
 
-/** The SDK gets the response as it would without us, but mended, and with an early close as an error. */
-export async function watch(
-  responding: Promise<Response>,
-  { input, init }: Request,
-  watcher: Watcher,
-): Promise<Response> {
-  let isOver = false;
-  const end = (ending: Ending): void => {
-    if (!isOver) watcher.onEnd(ending.failure && init.signal?.aborted ? { detached: true } : ending);
-    isOver = true;
-  };
-  const response = await responding.catch((error: unknown) => {
-    end({ failure: { error, partial: false }, wasCut: true });
-    throw error;
-  });
-  if (isEventStream(response))
-    return withBody(
-      response,
-      eventSource(new Events(response, describe(input, init, response), watcher), init, watcher, end),
-    );
-  if (response.ok && response.body) return withBody(response, textSource(response.body.getReader(), end));
+/** As much of a body as is classified. */
+const MAX_TEXT = 32_000;
 
-  const message = await response
-    .clone()
-    .text()
-    .catch(() => '');
-  end(
-    response.ok
-      ? { detached: true }
-      : { failure: { error: { message, status: response.status, headers: response.headers }, partial: false } },
-  );
-  return response;
-}
+/** One response on its way to the SDK, which gets it as it would without us, but resumed, and with a cut as an error. */
+export class WatchedResponse {
+  #events: Events | undefined;
+  #heard = 0;
+  #heardAt = 0;
 
-function eventSource(
-  events: Events,
-  { signal }: RequestInit,
-  watcher: Watcher,
-  end: (ending: Ending) => void,
-): UnderlyingDefaultSource<Uint8Array> {
-  const conclude = (otherwise: Ending): void => {
-    const { error, partial, aborted, hasEnded } = events.result!;
-    end(typeof error === 'string' ? { failure: { error, partial } } : hasEnded ? { aborted } : otherwise);
-  };
-  return {
-    pull: (controller) =>
-      events
-        .pull({
-          enqueue(bytes) {
-            watcher.onEvents(bytes);
-            controller.enqueue(bytes);
+  constructor(
+    private readonly url: string,
+    private readonly init: RequestInit,
+    private readonly watcher: Watcher,
+  ) {}
+
+  look(): { heardAt: number; signs?: Sign[] } {
+    return { heardAt: this.#heardAt, signs: this.#events?.outcome.signs };
+  }
+
+  async watch(result: Response | Thrown): Promise<Response> {
+    const response = isThrown(result) ? result.response : result;
+    if (response?.ok && response.body) {
+      this.watcher.onResponse(response.headers.has(HEADERS.resume));
+      this.init.signal?.addEventListener('abort', () => this.#end({ end: 'detach' }));
+      return withBody(response, isEventStream(response) ? this.#eventSource(response) : this.#textSource(response));
+    }
+    if (response) {
+      const { ok, status, headers } = response;
+      const message = await response
+        .clone()
+        .text()
+        .catch(() => '');
+      this.#end(
+        { end: ok ? 'finish' : 'refusal', isOwnRefusal: headers.has(HEADERS.refusal) },
+        { message, status, headers },
+      );
+    } else this.#end({ end: 'no_response' }, (result as Thrown).error ?? '');
+    if (isThrown(result)) throw result.error;
+    return result;
+  }
+
+  /** The SDK has stopped reading at an error, and cancels the stream only later. */
+  abandon(): void {
+    this.#end({ end: 'detach' });
+  }
+
+  /** The machine takes only the first. */
+  #end(ended: Ended, error?: unknown): void {
+    const { end, text, signs } = this.#events?.outcome ?? {};
+    // What the stream has said stands, whatever happened to the connection afterwards.
+    if (end) this.watcher.onEnd({ end, signs }, text);
+    else this.watcher.onEnd(this.init.signal?.aborted ? { end: 'detach', signs } : { ...ended, signs }, error);
+  }
+
+  #eventSource(response: Response): UnderlyingDefaultSource<Uint8Array> {
+    const early = isReady() ? undefined : new EarlyEvents(response, this.watcher.loading);
+    const first = describe(this.url, this.init, response);
+    return {
+      pull: async (controller) => {
+        const sink = {
+          enqueue: (bytes: Uint8Array): void => {
+            if (this.#heard !== (this.#heard = this.#events!.heard)) this.#heardAt = Date.now();
+            this.watcher.onEvents(bytes);
+            controller.enqueue(early?.rest(bytes) ?? bytes);
           },
-          close() {
-            conclude({});
+          close: (): void => {
+            this.#end({ end: 'body' }, '');
             controller.close();
           },
-        })
-        .catch((error: unknown) => {
-          conclude({ failure: { error, partial: events.result!.partial }, wasCut: true });
-          if (signal?.aborted) throw error;
+        };
+        try {
+          if (early && !this.#events && (await early.pull(controller))) return;
+          await (this.#events ??= new Events(early?.response ?? response, first, this.watcher)).pull(sink);
+        } catch (error) {
+          this.#end({ end: 'cut' }, error);
+          if (this.init.signal?.aborted) throw error;
           // An errored stream drops what is still queued in the SDK; an error event comes after it.
-          controller.enqueue(
-            new TextEncoder().encode(`data: ${JSON.stringify({ type: 'error', errorText: CLOSED_EARLY })}\n\n`),
-          );
+          const event = JSON.stringify({
+            type: 'error',
+            errorText: error instanceof TypeError ? CLOSED_EARLY : (error as Error).message,
+          });
+          controller.enqueue(new TextEncoder().encode(`\n\ndata: ${event}\n\n`));
           controller.close();
-        }),
-    cancel() {
-      events.close();
-      conclude({ detached: true });
-    },
-  };
-}
+        }
+      },
+      cancel: () => {
+        early?.cancel();
+        if (this.#events) this.#events.close();
+        else (early?.response ?? response).body!.cancel().catch(() => {});
+        this.#end({ end: 'detach' });
+      },
+    };
+  }
 
-/** For the SDK's plain text protocol, which has no last event. */
-function textSource(
-  reader: ReadableStreamDefaultReader<Uint8Array>,
-  end: (ending: Ending) => void,
-): UnderlyingDefaultSource<Uint8Array> {
-  let partial = false;
-  return {
-    async pull(controller) {
-      const { value } = await reader.read().catch((error: unknown) => {
-        end({ failure: { error, partial } });
-        throw error;
-      });
-      partial = true;
-      if (value) return controller.enqueue(value);
-      end({});
-      controller.close();
-    },
-    cancel(reason) {
-      end({ detached: true });
-      return reader.cancel(reason);
-    },
-  };
+  /** The SDK's plain text protocol, which has no last event; or a sign-in page. */
+  #textSource(response: Response): UnderlyingDefaultSource<Uint8Array> {
+    const [reader, decoder] = [response.body!.getReader(), new TextDecoder()];
+    let text = '';
+    return {
+      pull: async (controller) => {
+        const { value } = await reader.read().catch((error: unknown) => {
+          this.#end({ end: 'cut' }, error);
+          throw error;
+        });
+        this.#heardAt = Date.now();
+        if (value && text.length < MAX_TEXT) text += decoder.decode(value, { stream: true });
+        if (value) return controller.enqueue(value);
+        this.#end({ end: text.trim() === '' ? 'finish' : 'body' }, { message: text, headers: response.headers });
+        controller.close();
+      },
+      cancel: (reason) => {
+        this.#end({ end: 'detach' });
+        return reader.cancel(reason);
+      },
+    };
+  }
 }

@@ -1,4 +1,6 @@
 import type { Action } from '../generated/Action.js';
+import type { ChatActivity } from '../generated/ChatActivity.js';
+import type { ChatEffect } from '../generated/ChatEffect.js';
 import type { Continuation } from '../generated/Continuation.js';
 import type { Rule } from '../generated/Rule.js';
 import type { State } from '../generated/State.js';
@@ -37,6 +39,8 @@ export type TurnEvent =
       error: unknown;
       /** Text or a tool call had arrived. */
       partial?: boolean;
+      /** A tool step had finished, so a new burst begins. */
+      progress?: boolean;
       /** The request approved a tool, and its answer was lost. */
       mayHaveRun?: boolean;
       /** Only this page knows the request, so a reloaded page or another tab must not send in its place. */
@@ -68,7 +72,24 @@ export interface AutoReply {
   dispose(): void;
 }
 
+/** @internal The driver's side of a chat's machine. */
+export interface MachineListener {
+  show(activity: ChatActivity): void;
+  perform(effects: ChatEffect[]): void;
+}
+
+/** @internal */
+export interface Engine extends AutoReply {
+  input(input: object, error: unknown): void;
+}
+
 export function createAutoReply(options: AutoReplyOptions): AutoReply {
+  const { input: _, ...autoReply } = createEngine(options);
+  return autoReply;
+}
+
+/** @internal With `machine`, the sends go through it and not through `options.send`. */
+export function createEngine(options: AutoReplyOptions, machine?: MachineListener): Engine {
   const wasm = core('createAutoReply');
   if (isObject(options)) expectFunction(options.send, 'options.send');
   const state = new Observable<State>({ enabled: false, storage: 'memory', phase: 'idle' });
@@ -82,8 +103,9 @@ export function createAutoReply(options: AutoReplyOptions): AutoReply {
       wasm.sendFailed(id, action.key);
     }
   };
-  const id = wasm.createEngine(json(options, 'options'), Math.random() * 2 ** 32, {
-    changed(newState?: State, newHistory?: Continuation[]): void {
+  const host = {
+    changed(newState?: State, newHistory?: Continuation[], activity?: ChatActivity): void {
+      if (activity) machine?.show(activity);
       state.value = newState ?? state.value;
       history.value = newHistory ?? history.value;
     },
@@ -95,10 +117,17 @@ export function createAutoReply(options: AutoReplyOptions): AutoReply {
       claim(name, purpose, (rival) => purpose === 'send' && wasm.claimed(id, name, rival?.purpose, rival?.at ?? 0));
     },
     send,
-  });
+    perform: machine?.perform,
+  };
+  const id = wasm.createEngine(json(options, 'options'), Math.random() * 2 ** 32, host, machine !== undefined);
   wasm.refresh(id);
 
   return {
+    input(input, error) {
+      const fields = json({ ...input, hasError: error !== undefined }, 'chat');
+      const { textEnd, end, status } = inbox.put(error);
+      wasm.input(id, fields, textEnd, end, status);
+    },
     report(event) {
       const hasError = isObject(event) && event.type === 'failed';
       const fields = json(hasError ? { ...event, error: undefined } : event, 'event');

@@ -125,10 +125,13 @@ export class Rules extends Localized {
 
   #row(rule: Rule, index: number): TemplateResult {
     const name = ruleName(this, rule);
+    const mayFallBack =
+      rule.match.kinds?.some((kind) => ['rate_limit', 'overloaded', 'usage_limit'].includes(kind)) ?? true;
     const summary =
       rule.effect === 'stop'
         ? this.t('rules.stops')
-        : this.t('rules.sends', { delay: formatDuration(rule.delayMs, this.locale), max: rule.maxPerBurst });
+        : this.t('rules.sends', { delay: formatDuration(rule.delayMs, this.locale), max: rule.maxPerBurst }) +
+          (mayFallBack ? ` · ${this.t('rules.fallback')}` : '');
     const toggle = (): void =>
       this.#settings.setRules(this.#settings.getRules().with(index, { ...rule, enabled: !rule.enabled }));
     return html`<li class=${this.#reorder.rowClass(index)} part="rule">

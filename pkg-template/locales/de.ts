@@ -17,6 +17,7 @@ export const de: Messages = {
   'kind.invalid_request': 'Der Anbieter hat die Anfrage abgelehnt',
   'kind.output_limit': 'Die Antwort hat ihre Höchstlänge erreicht',
   'kind.aborted': 'Die Antwort wurde unterbrochen',
+  'kind.paused': 'Der Anbieter hat eine lange Antwort pausiert',
   'kind.other': 'Etwas ist schiefgelaufen',
 
   'advice.billing': 'Lade Guthaben auf oder prüfe den Tarif beim Anbieter und sende dann erneut.',
@@ -33,7 +34,15 @@ export const de: Messages = {
   'reason.cancelled': 'Abgebrochen. Es wird nichts gesendet, bis du sendest.',
   'reason.no_rule': 'Dafür gibt es keine Regel, also wird nichts gesendet.',
   'reason.stop_rule': 'Eine deiner Regeln sagt, dass hier Schluss ist.',
-  'reason.may_have_run': 'Ein Tool, das du freigegeben hast, lief vielleicht schon. Prüfe das, bevor du weitermachst.',
+  'reason.may_have_run':
+    'Diese Anfrage und ihre Tools wurden vielleicht schon ausgeführt. Prüfe das, bevor du weitermachst.',
+  'reason.choices_changed':
+    'Agent oder Modell wurden seit der Nachricht vielleicht gewechselt. „Jetzt senden“ nimmt die aktuelle Wahl.',
+  'reason.interrupted':
+    'Die Seite wurde verlassen, bevor die Antwort fertig war. Sende jetzt, um den Rest zu erhalten.',
+  'reason.stop_refused': 'Der Server hat den Stopp nicht bestätigt. Die Antwort läuft vielleicht noch.',
+  'reason.moved_on': 'Diese Unterhaltung wurde anderswo fortgesetzt. Lade neu, um alles zu sehen.',
+  'reason.refused': 'Das überschreitet ein Limit des Chat-Servers. Kürze die Nachricht oder warte auf die früheren.',
   'reason.max_per_burst':
     'Die Auto-Antwort hat nach dem letzten Versuch aufgehört. Sende jetzt, um es erneut zu versuchen.',
   'reason.unattended_limit':
@@ -87,6 +96,7 @@ export const de: Messages = {
   'rules.builtin': 'Vorgegeben',
   'rules.edit': 'Bearbeiten',
   'rules.sends': 'Sendet nach {delay}, höchstens {max}-mal in Folge',
+  'rules.fallback': 'Kann zum nächsten Modell des Agenten wechseln',
   'rules.stops': 'Hält an und sendet nichts',
 
   'form.name': 'Name',

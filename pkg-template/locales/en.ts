@@ -16,6 +16,7 @@ export const en = {
   'kind.invalid_request': 'The provider rejected the request',
   'kind.output_limit': 'The answer reached its length limit',
   'kind.aborted': 'The answer was interrupted',
+  'kind.paused': 'The provider paused a long answer',
   'kind.other': 'Something went wrong',
 
   'advice.billing': 'Add credit or check the plan with the provider, then send again.',
@@ -32,7 +33,13 @@ export const en = {
   'reason.cancelled': 'Cancelled. Nothing is sent until you send.',
   'reason.no_rule': 'No auto-reply rule covers this, so nothing is sent.',
   'reason.stop_rule': 'One of your rules says to stop here.',
-  'reason.may_have_run': 'A tool that you approved may already have run. Check that before you go on.',
+  'reason.may_have_run': 'This request and its tools may already have run. Check that before you go on.',
+  'reason.choices_changed':
+    'The agent or model may have changed since the message was sent. Send now uses the present one.',
+  'reason.interrupted': 'The page was left before the answer was complete. Send now to get the rest.',
+  'reason.stop_refused': 'The server has not confirmed Stop, so the turn may still be running.',
+  'reason.moved_on': 'This conversation has gone on elsewhere. Reload to see all of it.',
+  'reason.refused': 'It is over a limit of the chat’s server. Shorten it, or wait for the earlier messages.',
   'reason.max_per_burst': 'Auto-reply stopped after its last attempt. Send now to try again.',
   'reason.unattended_limit': 'Auto-reply stopped after 20 sends without you. Send now to go on.',
   'reason.wait_too_long': 'The wait is longer than a day. Come back later, or choose another model.',
@@ -84,6 +91,7 @@ export const en = {
   'rules.builtin': 'Built in',
   'rules.edit': 'Edit',
   'rules.sends': 'Sends after {delay}, at most {max} in a row',
+  'rules.fallback': 'May switch to the agent’s next model',
   'rules.stops': 'Stops, and sends nothing',
 
   'form.name': 'Name',

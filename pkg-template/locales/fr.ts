@@ -17,6 +17,7 @@ export const fr: Messages = {
   'kind.invalid_request': 'Le fournisseur a rejeté la requête',
   'kind.output_limit': 'La réponse a atteint sa longueur maximale',
   'kind.aborted': 'La réponse a été interrompue',
+  'kind.paused': 'Le fournisseur a mis en pause une longue réponse',
   'kind.other': 'Un problème est survenu',
 
   'advice.billing': 'Ajoute du crédit ou vérifie l’offre chez le fournisseur, puis renvoie ton message.',
@@ -33,7 +34,13 @@ export const fr: Messages = {
   'reason.cancelled': 'Annulé. Rien ne partira tant que tu n’envoies rien.',
   'reason.no_rule': 'Aucune règle ne couvre ce cas, rien n’est donc envoyé.',
   'reason.stop_rule': 'Une de tes règles demande de s’arrêter ici.',
-  'reason.may_have_run': 'Un outil que tu as approuvé a peut-être déjà été exécuté. Vérifie avant de continuer.',
+  'reason.may_have_run': 'Cette requête et ses outils ont peut-être déjà été exécutés. Vérifie avant de continuer.',
+  'reason.choices_changed':
+    'L’agent ou le modèle a peut-être changé depuis le message. « Envoyer maintenant » prend le choix actuel.',
+  'reason.interrupted': 'La page a été quittée avant la fin de la réponse. Envoie maintenant pour obtenir la suite.',
+  'reason.stop_refused': 'Le serveur n’a pas confirmé l’arrêt. La réponse est peut-être encore en cours.',
+  'reason.moved_on': 'Cette conversation a continué ailleurs. Recharge la page pour tout voir.',
+  'reason.refused': 'Cela dépasse une limite du serveur de chat. Raccourcis le message ou attends les précédents.',
   'reason.max_per_burst':
     'La réponse auto s’est arrêtée après sa dernière tentative. Envoie maintenant pour réessayer.',
   'reason.unattended_limit':
@@ -88,6 +95,7 @@ export const fr: Messages = {
   'rules.builtin': 'Intégrée',
   'rules.edit': 'Modifier',
   'rules.sends': 'Envoie après {delay}, au plus {max} fois de suite',
+  'rules.fallback': 'Peut passer au modèle suivant de l’agent',
   'rules.stops': 'S’arrête sans rien envoyer',
 
   'form.name': 'Nom',

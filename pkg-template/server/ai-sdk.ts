@@ -7,10 +7,11 @@ import {
   convertToModelMessages,
   generateId,
 } from 'ai';
-import { dropEmptyAnswer } from '../ai-sdk/messages.js';
+import { mendMessages } from '../answer/ui-messages.js';
 import { chunksOf, splitAtSteers, uiMessages, withAnswer } from './history.js';
 import { safeError } from './safe-error.js';
 import type { Turn } from './turn.js';
+import { server } from './wasm.js';
 
 export { uiMessages };
 
@@ -41,7 +42,11 @@ export async function answer<Message extends UIMessage = UIMessage>(
   },
   { tools, onFinish, ...options }: AnswerOptions<Message> = {},
 ): Promise<void> {
-  const originalMessages = options.originalMessages ?? (await uiMessages<Message>(turn));
+  const originalMessages = mendMessages(
+    server(),
+    options.originalMessages ?? (await uiMessages<Message>(turn)),
+    'continued',
+  );
   const forModel = (messages: UIMessage[]): Promise<ModelMessage[]> =>
     convertToModelMessages(splitAtSteers(messages), { tools });
   const steps = new StepCount(turn.signal);
@@ -85,9 +90,11 @@ export async function answer<Message extends UIMessage = UIMessage>(
   });
 
   if (!onFinish) return;
-  const messages = dropEmptyAnswer(
-    await withAnswer(originalMessages, (await turn.chunks()) as UIMessageChunk[]),
-  ) as Message[];
+  const chunks = (await turn.chunks()) as UIMessageChunk[];
+  const isWhole =
+    !turn.signal.aborted && chunks.at(-1)?.type === 'finish' && !chunks.some(({ type }) => type === 'error');
+  const tail = isWhole ? 'waiting' : 'cut';
+  const messages = mendMessages(server(), await withAnswer(originalMessages, chunks), tail) as Message[];
   const responseMessage = messages.at(-1)?.role === 'assistant' ? messages.at(-1) : undefined;
   await onFinish({ messages, responseMessage, isAborted: turn.signal.aborted });
 }

@@ -1,9 +1,10 @@
 // A turn's conversation as the AI SDK's UI messages.
 
 import { type UIMessage, type UIMessageChunk, getToolName, isToolUIPart, readUIMessageStream } from 'ai';
-import { closeToolCalls, dropEmptyAnswer } from '../ai-sdk/messages.js';
+import { mendMessages } from '../answer/ui-messages.js';
 import { STEER_PART } from '../stream/wire.js';
 import type { Body, Turn } from './turn.js';
+import { server } from './wasm.js';
 
 const messagesOf = (body: Body): UIMessage[] => (body.messages ?? [body.message]) as UIMessage[];
 
@@ -26,9 +27,9 @@ export async function uiMessages<Message extends UIMessage = UIMessage>(turn: Tu
   let messages: UIMessage[] = [];
   for (const { body, chunks } of await turn.earlier()) {
     const answered = await withAnswer([...messages, ...messagesOf(body)], chunks as UIMessageChunk[]);
-    messages = closeToolCalls(dropEmptyAnswer(answered)) as UIMessage[];
+    messages = mendMessages(server(), answered, 'past');
   }
-  return [...messages, ...messagesOf(turn.body)] as Message[];
+  return mendMessages(server(), [...messages, ...messagesOf(turn.body)], 'continued') as Message[];
 }
 
 /** A steer is a part of the answer that it went into. For the model it is the person's message, at that place. */

@@ -28,7 +28,7 @@ export class Turn {
   readonly #writer: Writer;
   readonly #begin: Begun;
   #isClosed = false;
-  #lastType: string | undefined;
+  #hasText = false;
   #steering: Promise<unknown> = Promise.resolve();
 
   /** @internal */
@@ -55,9 +55,7 @@ export class Turn {
     if (this.#isOver) return;
     const event = checkSize(JSON.stringify(chunk));
     this.#writer.event(event, prelude ? PRELUDE : EVENTS);
-    // A run of deltas says no more than its first.
-    if (chunk.type !== this.#lastType || !chunk.type.endsWith('-delta')) this.#journal.ledger.noteWritten(event);
-    this.#lastType = chunk.type;
+    if (!this.#hasText || chunk.type !== 'text-delta') this.#hasText = this.#journal.ledger.noteWritten(event);
   }
 
   /** Writes all of `stream`, or up to Stop. If it breaks, the turn fails with the `safeError` of the cause. */

@@ -1,6 +1,7 @@
 import { expectFunction, expectOptions, expectString } from '../core/arguments.js';
 import { tellDeveloper } from '../core/developer.js';
 import type { Decision } from '../generated/Decision.js';
+import { HEADERS } from '../stream/wire.js';
 import { Journal } from './journal.js';
 import { Loop } from './loop.js';
 import { memoryStore } from './memory-store.js';
@@ -138,7 +139,14 @@ export function createTurns(options: TurnsOptions): Turns {
         if (!(error instanceof Refusal)) onError(error);
         const { status, message } =
           error instanceof Refusal ? error : { status: 503, message: 'The service is unavailable.' };
-        return new Response(message, { status, headers: { 'content-type': 'text/plain; charset=utf-8' } });
+        return new Response(message, {
+          status,
+          headers: {
+            'content-type': 'text/plain; charset=utf-8',
+            [HEADERS.refusal]: '1',
+            'access-control-expose-headers': HEADERS.refusal,
+          },
+        });
       }
     },
     loop(conversation, { signal } = {}) {

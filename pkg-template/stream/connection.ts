@@ -3,6 +3,8 @@ export interface FetchOptions {
   fetch?: typeof fetch;
   /** Where to resume, for servers other than `keepturn/server`, which names its own. It should name the turn. */
   resumeUrl?(requestUrl: string): string;
+  /** The present credentials, for each reconnect. They replace the first request's headers of the same names. */
+  headers?(): HeadersInit | undefined | Promise<HeadersInit | undefined>;
   /** Called with true when a stream has broken and is being resumed, and with false when that is over. */
   onReconnecting?(isReconnecting: boolean): void;
 }
@@ -29,10 +31,23 @@ export function describe(input: RequestInfo | URL, init: RequestInit | undefined
   };
 }
 
+/** Later headers replace earlier ones of the same name. */
+export function overlay(...layers: (HeadersInit | undefined)[]): Headers {
+  const headers = new Headers();
+  for (const layer of layers) for (const [name, value] of new Headers(layer)) headers.set(name, value);
+  return headers;
+}
+
 /** The GET that resumes. Credentials go only to the first request's origin, which a redirect could leave. */
-export function resumeRequest(first: FirstRequest, url: URL, lastId: Uint8Array, signal: AbortSignal): RequestInit {
+export function resumeRequest(
+  first: FirstRequest,
+  url: URL,
+  lastId: Uint8Array,
+  signal: AbortSignal,
+  fresh: HeadersInit | undefined,
+): RequestInit {
   const isSameOrigin = url.origin === first.url.origin;
-  const headers = new Headers(isSameOrigin ? first.headers : undefined);
+  const headers = isSameOrigin ? overlay(first.headers, fresh) : new Headers();
   for (const name of ['content-type', 'content-length', 'content-encoding', 'last-event-id']) headers.delete(name);
   headers.set('accept', 'text/event-stream');
   // A header's characters are its bytes.
@@ -48,9 +63,8 @@ export function resumeRequest(first: FirstRequest, url: URL, lastId: Uint8Array,
 }
 
 export function isEventStream(response: Response): boolean {
-  return (
-    response.ok && response.body !== null && /^text\/event-stream/i.test(response.headers.get('content-type') ?? '')
-  );
+  const isDeclared = /^text\/event-stream/i.test(response.headers.get('content-type') ?? '');
+  return response.ok && response.body !== null && isDeclared;
 }
 
 /** `response` with another body. */

@@ -12,7 +12,9 @@ const END = -1;
 /** The whole events of one response, over as many connections as it takes. */
 export class Events {
   /** Set when the stream is over, however it ended. */
-  result: (Outcome & { hasEnded: boolean }) | undefined;
+  result: Outcome | undefined;
+  /** A failure that follows the bytes which are being handed on. */
+  #failure: Error | undefined;
 
   readonly #resumer: Resumer;
   readonly #resumeUrl: URL | undefined;
@@ -42,6 +44,7 @@ export class Events {
   async pull(sink: { enqueue(events: Uint8Array): void; close(): void }): Promise<void> {
     try {
       while (!this.result) {
+        if (this.#failure) throw this.#failure;
         let read: ReadableStreamReadResult<Uint8Array> | undefined;
         let cause: unknown;
         this.#startWaiting();
@@ -68,9 +71,18 @@ export class Events {
     sink.close();
   }
 
+  get outcome(): Outcome {
+    return this.result ?? (this.#resumer.outcome() as Outcome);
+  }
+
+  /** How many events were signs of life. */
+  get heard(): number {
+    return this.result ? 0 : this.#resumer.heard();
+  }
+
   readonly close = (): void => {
     if (this.result) return;
-    this.result = { ...(this.#resumer.outcome() as Outcome), hasEnded: this.#resumer.hasEnded() };
+    this.result = this.outcome;
     this.#resumer.free();
     clearTimeout(this.#stallTimer);
     this.#over.abort();
@@ -93,10 +105,12 @@ export class Events {
       }
       delay = response ? this.#resumer.refused(response.status) : this.#resumer.disconnected(false);
     }
+    const stray = new TextDecoder().decode(this.#resumer.stray());
+    if (delay === END) this.close();
+    else if (stray) this.#failure = new Error(stray);
     // The reason for an abort of our own would make this look like the person's.
-    if (delay !== END)
-      throw new TypeError(CLOSED_EARLY, (cause as Error | undefined)?.name === 'AbortError' ? {} : { cause });
-    this.close();
+    else
+      this.#failure = new TypeError(CLOSED_EARLY, (cause as Error | undefined)?.name === 'AbortError' ? {} : { cause });
     return last;
   }
 
@@ -106,7 +120,14 @@ export class Events {
     this.#hangUp = () => controller.abort();
     this.#startWaiting();
     try {
-      const init = resumeRequest(this.first, this.#resumeUrl!, this.#resumer.lastId(), controller.signal);
+      const lastId = this.#resumer.lastId();
+      const init = resumeRequest(
+        this.first,
+        this.#resumeUrl!,
+        lastId,
+        controller.signal,
+        await this.options.headers?.(),
+      );
       return await (this.options.fetch ?? fetch)(this.#resumeUrl!.href, init);
     } catch {
       return undefined;

@@ -9,7 +9,7 @@ import { Events } from './events.js';
  * and never repeats a POST.
  */
 export function createFetch(options: FetchOptions = {}): typeof fetch {
-  const names = ['fetch', 'resumeUrl', 'onReconnecting'] as const;
+  const names = ['fetch', 'resumeUrl', 'headers', 'onReconnecting'] as const;
   expectOptions(options, [...names]);
   for (const name of names) {
     if (options[name] !== undefined) expectFunction(options[name], `options.${name}`);

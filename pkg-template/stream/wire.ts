@@ -3,6 +3,8 @@
 export const HEADERS = {
   /** In a response: the URL that resumes its turn. */
   resume: 'keepturn-resume',
+  /** In a response: it is `keepturn/server` that refuses, and not the app or a proxy. */
+  refusal: 'keepturn-refusal',
   /** The input's id, where its message does not tell. */
   input: 'keepturn-input',
   /** In an automatic send: the id of the message whose turn failed. */

@@ -22,6 +22,8 @@ pub enum Kind {
     OutputLimit,
     Aborted,
     Other,
+    /// The provider paused a long turn. No error says this: the way an answer ends does.
+    Paused,
 }
 
 /// Whether going on can help: soon, after a window that ends by itself, or not at all.
@@ -45,7 +47,7 @@ impl Advice {
 
 impl Kind {
     /// Every kind with its name, in the order of declaration.
-    pub const ALL: [(Kind, &str); 17] = [
+    pub const ALL: [(Kind, &str); 18] = [
         (Self::RateLimit, "rate_limit"),
         (Self::Overloaded, "overloaded"),
         (Self::ServerError, "server_error"),
@@ -63,6 +65,7 @@ impl Kind {
         (Self::OutputLimit, "output_limit"),
         (Self::Aborted, "aborted"),
         (Self::Other, "other"),
+        (Self::Paused, "paused"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -79,7 +82,9 @@ impl Kind {
 
     pub fn advice(self) -> Advice {
         match self {
-            Self::RateLimit | Self::Overloaded | Self::ServerError | Self::Network | Self::Timeout => Advice::Retry,
+            Self::RateLimit | Self::Overloaded | Self::ServerError | Self::Network | Self::Timeout | Self::Paused => {
+                Advice::Retry
+            }
             Self::UsageLimit => Advice::Wait,
             _ => Advice::Stop,
         }

@@ -58,6 +58,19 @@ pub struct Verdict {
     pub status: Option<u16>,
 }
 
+impl Verdict {
+    /// For a failure that no error tells of.
+    pub fn of(kind: Kind) -> Self {
+        Self { kind, action: kind.advice(), retry_at: None, evidence: Evidence::default(), status: None }
+    }
+}
+
+impl Default for Verdict {
+    fn default() -> Self {
+        Self::of(Kind::Other)
+    }
+}
+
 pub fn classify(report: &Report, clock: Clock) -> Verdict {
     let text = &report.text[..report.text.floor_char_boundary(MAX_TEXT)];
     let words = Words::of(text);

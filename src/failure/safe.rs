@@ -55,6 +55,7 @@ fn plain_words(kind: Kind) -> &'static str {
         Kind::InvalidRequest => "The provider rejected the request.",
         Kind::OutputLimit => "The answer reached its length limit.",
         Kind::Aborted => "The request was stopped.",
+        Kind::Paused => "The provider paused the turn.",
         Kind::Other => "An error occurred.",
     }
 }

@@ -35,8 +35,8 @@ pub struct Framer {
 }
 
 impl Framer {
-    pub fn is_in_frame(&self) -> bool {
-        !self.rest.is_empty()
+    pub fn leftover(&self) -> &[u8] {
+        &self.rest
     }
 
     /// Calls `take` for each frame that `bytes` completes.

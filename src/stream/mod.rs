@@ -1,5 +1,6 @@
 //! Turn continuity: a browser's stream of server-sent events, and a server's logs of turns.
 
+pub mod ai_sdk;
 mod cursor;
 pub mod framing;
 mod merge;
@@ -8,5 +9,5 @@ mod resume;
 #[cfg(feature = "server")]
 pub mod turns;
 
-pub use protocol::Outcome;
+pub use ai_sdk::Outcome;
 pub use resume::{Broken, Next, Resumer, STALL};

@@ -1,7 +1,8 @@
 //! Which protocol a stream speaks, and whether its last event has come.
 
+use super::ai_sdk;
+use crate::answer::End;
 use crate::input;
-use serde::Serialize;
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,18 +16,6 @@ pub enum Protocol {
     AgUi,
 }
 
-/// What an AI SDK stream has said so far.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
-pub struct Outcome {
-    /// Text or a tool call arrived.
-    pub partial: bool,
-    /// What to classify, if the last event was not a success.
-    pub error: Option<String>,
-    /// The server ended the turn, as it does after Stop.
-    pub aborted: bool,
-}
-
 #[derive(Default)]
 pub struct Progress {
     pub protocol: Protocol,
@@ -35,16 +24,13 @@ pub struct Progress {
     pub may_have_ended: bool,
     /// Only a `start` speaks for the AI SDK so far, and other protocols have one too.
     pub is_guess: bool,
-    /// A text, a reasoning or a tool's input has begun and not ended.
-    pub is_in_part: bool,
-    /// The answer finished with a tool call, whose result or approval the browser may bring.
-    pub ends_in_tool_call: bool,
-    pub outcome: Outcome,
+    /// How many events were signs of life.
+    pub heard: u32,
+    pub ai_sdk: ai_sdk::Reader,
 }
 
 /// An event of a protocol that is not known yet is parsed only up to this size.
 const MAX_PROBED: usize = 1 << 20;
-const CLOSED_EARLY: &str = "The provider's stream ended without a finish reason.";
 
 pub fn parse(data: &[u8]) -> Value {
     input::parse(str::from_utf8(data).unwrap_or_default(), "").unwrap_or_default()
@@ -93,30 +79,13 @@ pub fn is_opening(data: &[u8]) -> bool {
         || delta["role"].is_string() && delta["content"].as_str().unwrap_or_default().is_empty()
 }
 
-fn may_follow_ai_sdk_start(data: &[u8]) -> bool {
-    let kind = type_of(data);
-    matches!(&*kind, b"finish" | b"abort" | b"error" | b"file" | b"message-metadata")
-        || ["tool-input-", "tool-output-", "data-", "source-"].iter().any(|prefix| kind.starts_with(prefix.as_bytes()))
-}
-
-/// What to classify, if an AI SDK turn that finished for `reason` has failed, though no error event says so.
-fn failure_of_finish(reason: &str, is_in_part: bool) -> Option<String> {
-    match reason {
-        "length" | "content-filter" | "error" => Some(["finish reason: ", reason].concat()),
-        // The provider's stream closed early. `ai` 6 says "other", as it does for any reason that it does not know.
-        "interrupted" => Some(CLOSED_EARLY.into()),
-        "other" => is_in_part.then(|| CLOSED_EARLY.into()),
-        _ => None,
-    }
-}
-
 impl Progress {
     pub fn of(protocol: Protocol) -> Self {
         Self { protocol, ..Self::default() }
     }
 
     pub fn note(&mut self, name: Option<&[u8]>, data: &[u8]) {
-        if std::mem::take(&mut self.is_guess) && !may_follow_ai_sdk_start(data) {
+        if std::mem::take(&mut self.is_guess) && !ai_sdk::may_follow_start(data) {
             self.protocol = Protocol::Unknown;
         }
         if self.protocol == Protocol::Unknown && data.len() <= MAX_PROBED {
@@ -124,9 +93,17 @@ impl Progress {
             self.is_guess = self.protocol == Protocol::AiSdk && *type_of(data) == *b"start";
         }
         let is_last = match self.protocol {
+            // An app that writes its own events often leaves `finish` out.
+            Protocol::AiSdk if data.trim_ascii() == b"[DONE]" => {
+                self.ai_sdk.outcome.end.get_or_insert(End::Finish);
+                true
+            }
             _ if data.trim_ascii() == b"[DONE]" || name == Some(b"error") && self.protocol != Protocol::Unknown => true,
             Protocol::Unknown => false,
-            Protocol::AiSdk => return self.note_ai_sdk(data),
+            Protocol::AiSdk => {
+                self.heard += u32::from(self.ai_sdk.note(data));
+                return self.has_ended = self.ai_sdk.outcome.end.is_some();
+            }
             Protocol::OpenAiChat => {
                 self.may_have_ended |= has_finish_reason(data);
                 find(data, b"\"error\"").is_some() && !parse(data)["error"].is_null()
@@ -141,35 +118,7 @@ impl Progress {
             // A stream may hold several runs.
             Protocol::AgUi => return self.has_ended = matches!(&*type_of(data), b"RUN_FINISHED" | b"RUN_ERROR"),
         };
+        self.heard += 1;
         self.has_ended |= is_last;
-    }
-
-    pub fn note_ai_sdk(&mut self, data: &[u8]) {
-        let outcome = &mut self.outcome;
-        let error = match &*type_of(data) {
-            b"finish" => {
-                let finish = parse(data);
-                let reason = finish["finishReason"].as_str().unwrap_or_default();
-                self.ends_in_tool_call = reason == "tool-calls";
-                failure_of_finish(reason, self.is_in_part)
-            }
-            b"error" => Some(parse(data)["errorText"].as_str().unwrap_or_default().into()),
-            b"abort" => {
-                outcome.aborted = true;
-                None
-            }
-            // Streams that are merged have several finishes.
-            b"start" | b"start-step" => return self.has_ended = outcome.error.is_some(),
-            other => {
-                if [&b"text-"[..], b"reasoning-", b"tool-input-"].iter().any(|part| other.starts_with(part)) {
-                    self.is_in_part = other.ends_with(b"-start") || other.ends_with(b"-delta");
-                }
-                let is_content =
-                    matches!(other, b"text-delta" | b"file" | b"data-keepturn-steer" | b"steering-message");
-                return outcome.partial |= is_content || other.starts_with(b"tool-");
-            }
-        };
-        self.has_ended = true;
-        outcome.error = outcome.error.take().or(error);
     }
 }

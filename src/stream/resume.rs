@@ -1,15 +1,18 @@
 //! One unbroken stream of whole events, out of connections that break.
 
+use super::Outcome;
 use super::cursor::Cursor;
 use super::framing::{Frame, Framer};
 use super::merge::Writer;
-use super::protocol::{Outcome, Progress, Protocol, parse};
+use super::protocol::{Progress, Protocol, parse};
 use crate::time::{Millis, SECOND};
 
 /// A stream that can be resumed is given up after this much silence. Any other may be waiting for a tool.
 pub const STALL: Millis = 60 * SECOND;
 /// Before each of the reconnects in a row that bring nothing new.
 const BACKOFF: [Millis; 5] = [0, 500, 1000, 2000, 4000];
+
+const MAX_STRAY: usize = 32_000;
 
 #[derive(Debug, PartialEq)]
 pub enum Broken {
@@ -32,6 +35,7 @@ pub struct Resumer {
     can_resume: bool,
     is_catching_up: bool,
     fruitless: usize,
+    stray: Vec<u8>,
 }
 
 impl Resumer {
@@ -56,6 +60,7 @@ impl Resumer {
         // Comments and pings differ from one connection to the next.
         let Some(data) = frame.data.as_deref().filter(|_| frame.name != Some(b"ping")) else {
             self.cursor.note_id(frame.id);
+            self.note_stray(frame.raw);
             writer.write(frame);
             return true;
         };
@@ -76,11 +81,13 @@ impl Resumer {
     /// only lacked its blank line.
     pub fn disconnected(&mut self, cleanly: bool) -> (Next, Vec<u8>) {
         let mut framer = std::mem::take(&mut self.framer);
-        let (was_cut, mut writer) = (framer.is_in_frame(), Writer::default());
+        let (leftover, mut writer) = (framer.leftover().to_vec(), Writer::default());
+        let (was_cut, mut is_whole_event) = (!leftover.is_empty(), false);
         let mut take_if_last = |frame: Frame| {
             let mut trial = Progress::of(self.progress.protocol);
             let is_whole = |data: &&[u8]| *data == b"[DONE]" || parse(data).is_object();
             frame.data.as_deref().filter(is_whole).into_iter().for_each(|data| trial.note(frame.name, data));
+            is_whole_event = frame.data.as_ref().is_some_and(|data| is_whole(&&**data) || leftover.ends_with(b"\n"));
             if trial.has_ended {
                 self.take(&frame, &mut writer);
             }
@@ -92,15 +99,29 @@ impl Resumer {
         let is_untold = self.cursor.count() == 0 && self.can_resume;
         let is_other_protocol =
             self.progress.protocol == Protocol::Unknown && !is_untold && !self.cursor.is_repeating();
+        self.note_stray(&leftover);
+        let has_half_event = !is_whole_event && !leftover.trim_ascii().is_empty() && !leftover.starts_with(b":");
+        let is_sound = self.stray.is_empty() && !has_half_event;
         let next = match BACKOFF.get(self.fruitless) {
-            _ if self.progress.has_ended || cleanly && is_other_protocol => Next::End,
+            _ if self.progress.has_ended || cleanly && is_other_protocol && is_sound => Next::End,
             Some(after) if self.can_resume => Next::Reconnect { after: *after },
             _ => self.give_up(),
         };
         self.fruitless += 1;
         self.is_catching_up = true;
         self.cursor.reconnect();
-        (next, writer.finish())
+        let mut last = writer.finish();
+        // Only the client of a protocol that is not known can tell what its leftover bytes mean.
+        if cleanly && is_other_protocol && !self.progress.has_ended && !matches!(next, Next::Reconnect { .. }) {
+            last.extend(leftover);
+        }
+        (next, last)
+    }
+
+    fn note_stray(&mut self, bytes: &[u8]) {
+        if self.stray.is_empty() && matches!(bytes.trim_ascii_start(), [b'{' | b'[' | b'<', ..]) {
+            self.stray = bytes[..bytes.len().min(MAX_STRAY)].into();
+        }
     }
 
     /// The server answered a reconnect with `status` and no stream.
@@ -109,7 +130,7 @@ impl Resumer {
     }
 
     fn give_up(&self) -> Next {
-        if self.progress.may_have_ended { Next::End } else { Next::Fail }
+        if self.progress.may_have_ended && self.stray.is_empty() { Next::End } else { Next::Fail }
     }
 
     /// For `Last-Event-ID`; empty if there is none.
@@ -117,11 +138,16 @@ impl Resumer {
         self.cursor.last_id()
     }
 
-    pub fn has_ended(&self) -> bool {
-        self.progress.has_ended
+    pub fn outcome(&self) -> &Outcome {
+        &self.progress.ai_sdk.outcome
     }
 
-    pub fn outcome(&self) -> &Outcome {
-        &self.progress.outcome
+    pub fn heard(&self) -> u32 {
+        self.progress.heard
+    }
+
+    /// What came outside the framing, which is how some servers tell of an error.
+    pub fn stray(&self) -> &[u8] {
+        &self.stray
     }
 }

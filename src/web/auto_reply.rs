@@ -6,9 +6,10 @@ use super::inbox::{clock, with_report};
 use super::now;
 use super::page::{self, Listening};
 use super::storage::STORE;
+use crate::chat::machine::{self, Activity, Chat, Output, View};
+use crate::chat::store::Address;
+use crate::chat::{Command, Continuation, Countdown, Event, Options, Purpose, Reason, Rival, State, World};
 use crate::input::Input;
-use crate::reply::store::Address;
-use crate::reply::{Command, Continuation, Effects, Engine, Event, Options, Purpose, Rival, State, World};
 use crate::time::Timestamp;
 use fnv::FnvHashMap;
 use gloo_timers::callback::Timeout;
@@ -24,7 +25,9 @@ extern "C" {
     /// The package's side of an engine. None of its methods throws.
     pub type Host;
     #[wasm_bindgen(method)]
-    fn changed(this: &Host, state: JsValue, history: JsValue);
+    fn changed(this: &Host, state: JsValue, history: JsValue, activity: JsValue);
+    #[wasm_bindgen(method)]
+    fn perform(this: &Host, effects: JsValue);
     #[wasm_bindgen(method)]
     fn claim(this: &Host, name: &str, purpose: &str);
     #[wasm_bindgen(method)]
@@ -34,12 +37,18 @@ extern "C" {
 }
 
 struct Running {
-    engine: Engine,
+    chat: Chat,
     host: Rc<Host>,
     shown: Option<State>,
     shown_history: Vec<Continuation>,
+    shown_activity: Option<Activity>,
     timer: Option<(Timestamp, Timeout)>,
     _listening: Rc<Listening>,
+}
+
+enum Told {
+    Command(Command),
+    Input(machine::Input, View),
 }
 
 thread_local! {
@@ -59,7 +68,7 @@ fn in_world<T>(act: impl FnOnce(&mut World) -> T) -> T {
 }
 
 fn address_of(id: u32) -> Option<Address> {
-    ENGINES.with_borrow(|engines| Some(engines.get(&id)?.engine.address().clone()))
+    ENGINES.with_borrow(|engines| Some(engines.get(&id)?.chat.countdown.address().clone()))
 }
 
 fn set_listed(id: u32, is_listed: bool) {
@@ -76,21 +85,30 @@ fn set_listed(id: u32, is_listed: bool) {
 
 impl Running {
     /// Steps, and returns the effects with the state and the history where they changed.
-    fn step(&mut self, id: u32, command: Command) -> (Effects, [JsValue; 2]) {
-        let effects = in_world(|world| self.engine.step(command, world));
+    fn step(&mut self, id: u32, told: Told) -> (Output, [JsValue; 3]) {
+        let output = in_world(|world| match told {
+            Told::Command(command) => self.chat.command(command, world),
+            Told::Input(input, view) => self.chat.input(input, view, world),
+        });
+        let effects = &output.countdown;
         if self.timer.as_ref().map(|(at, _)| *at) != effects.wake_at {
             let start = |at: Timestamp| Timeout::new((at - now()).clamp(0, i32::MAX.into()) as u32, move || wake(id));
             self.timer = effects.wake_at.map(|at| (at, start(at)));
         }
-        let mut changes = [JsValue::UNDEFINED, JsValue::UNDEFINED];
+        let mut changes = [JsValue::UNDEFINED; 3];
         if self.shown.as_ref() != Some(&effects.state) {
             changes[0] = to_js(self.shown.insert(effects.state.clone()));
         }
-        if self.shown_history != self.engine.history() {
-            self.shown_history = self.engine.history().into();
+        if self.shown_history != self.chat.countdown.history() {
+            self.shown_history = self.chat.countdown.history().into();
             changes[1] = to_js(&self.shown_history);
         }
-        (effects, changes)
+        let activity = self.chat.activity(&effects.state.phase);
+        if self.shown_activity != activity {
+            changes[2] = to_js(&activity);
+            self.shown_activity = activity;
+        }
+        (output, changes)
     }
 }
 
@@ -101,17 +119,26 @@ fn wake(id: u32) {
 }
 
 fn tell(id: u32, command: Command) {
+    step(id, Told::Command(command));
+}
+
+fn step(id: u32, told: Told) {
     let stepped = ENGINES.with_borrow_mut(|engines| {
         let running = engines.get_mut(&id)?;
-        Some((running.step(id, command), running.host.clone()))
+        Some((running.step(id, told), running.host.clone()))
     });
-    let Some(((effects, [state, history]), host)) = stepped else { return };
+    let Some(((Output { countdown: effects, effects: asked }, [state, history, activity]), host)) = stepped else {
+        return;
+    };
     // The host notes these and tells the app's listeners last, so that none gets between the checks and the send.
-    if !(state.is_undefined() && history.is_undefined()) {
-        host.changed(state, history);
+    if !(state.is_undefined() && history.is_undefined() && activity.is_undefined()) {
+        host.changed(state, history, activity);
     }
     let address = effects.wrote.then(|| address_of(id)).flatten();
     effects.send.iter().for_each(|action| host.send(to_js(action)));
+    if !asked.is_empty() {
+        host.perform(to_js(&asked));
+    }
     address.iter().for_each(|address| refresh_conversation(address, Some(id)));
     for claim in effects.claims {
         host.claim(&claim.name, PURPOSES[claim.purpose as usize].1);
@@ -131,11 +158,12 @@ pub(super) fn refresh_conversation(address: &Address, except: Option<u32>) {
 
 /// `tab` is random, and tells this engine from those of other tabs. Nothing happens until `refresh`.
 #[wasm_bindgen(js_name = createEngine)]
-pub fn create(options: &str, tab: u32, host: Host) -> Result<u32, JsError> {
+pub fn create(options: &str, tab: u32, host: Host, has_machine: bool) -> Result<u32, JsError> {
     let options = argument(options, "options", Options::read)?;
-    let engine = in_world(|world| Engine::new(&options, tab, world));
+    let countdown = in_world(|world| Countdown::new(&options, tab, world));
     let running = Running {
-        engine,
+        chat: Chat::new(countdown, has_machine),
+        shown_activity: None,
         host: Rc::new(host),
         shown: None,
         shown_history: Vec::new(),
@@ -160,6 +188,22 @@ pub fn report_event(id: u32, event: &str, text_end: usize, end: usize, status: u
     })?;
     tell(id, Command::Report(event));
     Ok(())
+}
+
+/// An input for the chat's machine, with its `view`. Its error is in the inbox.
+#[wasm_bindgen]
+pub fn input(id: u32, input: &str, text_end: usize, end: usize, status: u16) -> Result<(), JsError> {
+    let told = argument(input, "chat", |input| {
+        let read = with_report(text_end, end, status, |error| machine::Input::read(input, error, clock(now())))?;
+        Ok(Told::Input(read, View::read(&input.field("view"))?))
+    })?;
+    step(id, told);
+    Ok(())
+}
+
+#[wasm_bindgen]
+pub fn fingerprint(choices: &str) -> u32 {
+    machine::fingerprint(choices)
 }
 
 #[wasm_bindgen]
@@ -203,7 +247,7 @@ pub fn rename(id: u32, conversation: &str) -> Result<(), JsError> {
 
 #[wasm_bindgen(js_name = draftRule)]
 pub fn draft_rule(id: u32) -> JsValue {
-    to_js(&ENGINES.with_borrow(|engines| engines.get(&id)?.engine.draft_rule()))
+    to_js(&ENGINES.with_borrow(|engines| engines.get(&id)?.chat.countdown.draft_rule()))
 }
 
 /// `rival` is the purpose for which the claim had been taken before, at `at`.
@@ -219,7 +263,7 @@ pub fn claimed(id: u32, name: String, rival: Option<String>, at: f64) {
 
 #[wasm_bindgen(js_name = sendFailed)]
 pub fn send_failed(id: u32, key: String) {
-    tell(id, Command::SendFailed { key });
+    tell(id, Command::SendFailed { key, reason: Reason::SendFailed });
 }
 
 #[wasm_bindgen]

@@ -5,9 +5,13 @@ use crate::input::{self, Checked, Input};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
+/// Through JSON, whose writer is in the module anyway. `None` as a whole is `undefined`, and as a field `null`.
 pub fn to_js(value: &impl Serialize) -> JsValue {
-    let serializer = serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true);
-    value.serialize(&serializer).unwrap_or(JsValue::UNDEFINED)
+    from_json(&serde_json::to_string(value).unwrap_or_default())
+}
+
+fn from_json(json: &str) -> JsValue {
+    js_sys::JSON::parse(json).ok().filter(|value| !value.is_null()).unwrap_or(JsValue::UNDEFINED)
 }
 
 pub fn refuse(cause: String) -> JsError {

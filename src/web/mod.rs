@@ -1,5 +1,7 @@
 //! The bindings: the only code that knows JavaScript. It calls an app's callbacks only while no state is borrowed.
 
+#[cfg(any(feature = "core", feature = "server"))]
+mod answer;
 #[cfg(feature = "core")]
 pub mod auto_reply;
 #[cfg(feature = "core")]

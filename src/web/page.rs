@@ -2,7 +2,7 @@
 
 use super::storage::STORE;
 use super::{auto_reply, settings};
-use crate::reply::Command;
+use crate::chat::Command;
 use js_sys::Reflect;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};

@@ -64,8 +64,8 @@ impl Ledger {
     }
 
     #[wasm_bindgen(js_name = noteWritten)]
-    pub fn note_written(&mut self, event: &str) {
-        self.0.note_written(event);
+    pub fn note_written(&mut self, event: &str) -> bool {
+        self.0.note_written(event)
     }
 
     pub fn complete(&self, is_orderly: bool) -> JsValue {

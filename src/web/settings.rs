@@ -5,10 +5,10 @@ use super::inbox::{clock, with_report};
 use super::page::{self, Listening};
 use super::storage::STORE;
 use super::{auto_reply, now};
+use crate::chat::store::{self, Address};
+use crate::chat::{self, Command, Options};
 use crate::failure::{self, Verdict};
-use crate::reply::rules::{self, Rule, Rulebook, Subject};
-use crate::reply::store::{self, Address};
-use crate::reply::{self, Command, Options};
+use crate::policy::rules::{self, Rule, Rulebook, Subject};
 use js_sys::Function;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -112,6 +112,6 @@ pub fn match_rule(id: usize, text_end: usize, end: usize, status: u16) -> Option
 pub fn preview_send(id: usize, text_end: usize, end: usize, status: u16) -> JsValue {
     let rulebook = rulebook(id);
     let (verdict, index) = judge(&rulebook, text_end, end, status);
-    let send_at = reply::preview(index.map(|index| &rulebook.rules[index]), &verdict, now());
+    let send_at = chat::preview(index.map(|index| &rulebook.rules[index]), &verdict, now());
     send_at.map_or_else(|reason| to_js(&reason), |at| to_js(&at))
 }

@@ -1,6 +1,6 @@
 //! The page's store, on `localStorage` where there is one.
 
-use crate::reply::store::{Shelf, Store};
+use crate::chat::store::{Shelf, Store};
 use js_sys::Reflect;
 use std::cell::RefCell;
 use wasm_bindgen::JsCast;

@@ -70,9 +70,12 @@ impl Resumer {
         self.resumer.last_id().into()
     }
 
-    #[wasm_bindgen(js_name = hasEnded)]
-    pub fn has_ended(&self) -> bool {
-        self.resumer.has_ended()
+    pub fn heard(&self) -> u32 {
+        self.resumer.heard()
+    }
+
+    pub fn stray(&self) -> Vec<u8> {
+        self.resumer.stray().into()
     }
 
     pub fn outcome(&self) -> JsValue {

@@ -129,13 +129,13 @@ for (const major of [6, 7]) {
       assert.equal(demo.outbox.length, 1);
     });
 
-    test('a lasting outage stops at the fifth send and says why', async (t) => {
+    test('a lasting outage stops at the twentieth send and says why', async (t) => {
       const demo = await open(t);
       demo.fail('unavailable', { times: 99 });
       await demo.send('Plan the report');
-      await demo.skipToRequest(6);
+      await until(async () => demo.requests.length >= 21 || void (await demo.page.clock.runFor(30_000)), 90_000);
       await demo.banner.getByText('stopped after its last attempt').waitFor();
-      await demo.expectNoMoreThan(6);
+      await demo.expectNoMoreThan(21);
       assert.deepEqual(await demo.texts('user'), ['Plan the report']);
     });
 

@@ -1,6 +1,6 @@
 use crate::support::*;
-use keepturn::reply::rules::{Effect, Rule};
-use keepturn::reply::{Command, Event, Phase, Reason};
+use keepturn::chat::{Command, Event, Phase, Reason};
+use keepturn::policy::rules::{Effect, Rule, builtins};
 
 fn fail(chat: &mut Chat, model: &str, text: &str) {
     chat.fail_with(text, |failed| {
@@ -77,5 +77,25 @@ fn a_failure_that_names_no_model_is_that_of_the_last_send() {
     for (model, wait) in [("b", 3), ("c", 3), ("a", 94)] {
         chat.fail_with("429: try again in 100s", |failed| failed.models = vec!["a".into(), "b".into(), "c".into()]);
         expect_model_after(&mut chat, model, wait);
+    }
+}
+
+#[test]
+fn no_other_model_is_tried_where_the_rule_is_off() {
+    let mut chat = Chat::enabled();
+    chat.set_rules(builtins().into_iter().map(|rule| Rule { enabled: false, ..rule }).collect());
+    fail(&mut chat, "a", "429");
+    chat.expect_stop(Reason::NoRule);
+    chat.report(Event::Sent);
+    fail(&mut chat, "a", "model not found");
+    expect_model_after(&mut chat, "b", 3);
+}
+
+#[test]
+fn a_wait_of_up_to_ten_seconds_is_waited_out() {
+    for (wait, model, after) in [(10, "a", 10), (11, "b", 3)] {
+        let mut chat = Chat::enabled();
+        fail(&mut chat, "a", &format!("429: try again in {wait}s"));
+        expect_model_after(&mut chat, model, after);
     }
 }

@@ -1,8 +1,8 @@
 //! The nine guards, in their order.
 
 use crate::support::*;
-use keepturn::reply::rules::{Effect, Rule};
-use keepturn::reply::{Command, Event, Phase, Reason, SendType};
+use keepturn::chat::{Command, Event, Phase, Reason, SendType};
+use keepturn::policy::rules::{Effect, Rule};
 
 const OUTAGE: &str = "503 Service Unavailable";
 
@@ -42,8 +42,11 @@ fn loading_another_turn_drops_the_failure() {
 #[test]
 fn a_burst_counts_across_rules_texts_and_turns() {
     let mut chat = Chat::enabled();
-    for (index, text) in
-        [OUTAGE, "429 Too Many Requests", "Failed to fetch", "Overloaded", "timed out"].iter().enumerate()
+    for (index, text) in [OUTAGE, "429 Too Many Requests", "Failed to fetch", "Overloaded", "timed out"]
+        .iter()
+        .cycle()
+        .take(20)
+        .enumerate()
     {
         chat.fail_with(text, |failed| failed.turn = index.to_string());
         chat.wait_for_send();
@@ -310,7 +313,7 @@ fn it_is_off_unless_it_is_turned_on() {
 fn a_send_that_fails_is_not_repeated() {
     let mut chat = counting();
     chat.wait_for_send();
-    chat.command(Command::SendFailed { key: chat.last_action().key.clone() });
+    chat.command(Command::SendFailed { key: chat.last_action().key.clone(), reason: Reason::SendFailed });
     chat.fail(OUTAGE);
     chat.command(Command::SetEnabled(true));
     chat.expect_stop(Reason::SendFailed);
@@ -321,6 +324,6 @@ fn a_rejection_after_a_report_changes_nothing() {
     let mut chat = counting();
     chat.wait_for_send();
     chat.fail(OUTAGE);
-    chat.command(Command::SendFailed { key: chat.last_action().key.clone() });
+    chat.command(Command::SendFailed { key: chat.last_action().key.clone(), reason: Reason::SendFailed });
     chat.expect_send_after(seconds(15));
 }

@@ -1,8 +1,10 @@
 //! The core modules, on a virtual clock.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod answer;
 mod fallback;
 mod guards;
+mod progress;
 mod routing;
 mod rules;
 mod statuses;

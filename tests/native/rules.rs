@@ -1,7 +1,7 @@
 use crate::support::*;
+use keepturn::chat::store::encode_rules;
 use keepturn::failure::Kind;
-use keepturn::reply::rules::{Match, Rule, Rulebook, Subject, builtins, draft, from_app, from_file};
-use keepturn::reply::store::encode_rules;
+use keepturn::policy::rules::{Match, Rule, Rulebook, Subject, builtins, draft, from_app, from_file};
 use serde_json::json;
 
 fn matching(rules: &[Rule], text: &str) -> Option<String> {

@@ -1,6 +1,6 @@
 use crate::support::*;
-use keepturn::reply::store::Shelf;
-use keepturn::reply::{Command, Event, Phase, Reason, Storage};
+use keepturn::chat::store::Shelf;
+use keepturn::chat::{Command, Event, Phase, Reason, Storage};
 use keepturn::time::DAY;
 
 #[test]
@@ -113,8 +113,8 @@ fn a_value_that_cannot_be_read_stays_and_auto_reply_goes_on() {
         keys.iter().for_each(|key| assert!(shelf.set(key, unreadable)));
         let mut chat = Chat::on(shelf, false);
         chat.command(Command::SetEnabled(true));
-        let rules =
-            [vec![keepturn::reply::rules::Rule { delay_ms: seconds(9), ..phrase_rule("oops") }], chat.rules()].concat();
+        let rules = [vec![keepturn::policy::rules::Rule { delay_ms: seconds(9), ..phrase_rule("oops") }], chat.rules()]
+            .concat();
         chat.set_rules(rules);
         chat.fail("oops");
         chat.reload();

@@ -1,6 +1,6 @@
 use crate::support::*;
-use keepturn::reply::rules::Rule;
-use keepturn::reply::{Command, Event, Phase, Reason};
+use keepturn::chat::{Command, Event, Phase, Reason};
+use keepturn::policy::rules::Rule;
 use keepturn::time::HOUR;
 
 const OUTAGE: &str = "503 Service Unavailable";
@@ -116,7 +116,7 @@ fn a_storage_cleared_in_mid_countdown_loses_neither_the_send_nor_the_switch_nor_
     let mut chat = Chat::on(FakeShelf::default(), false);
     chat.command(Command::SetEnabled(true));
     chat.set_rules(
-        [vec![Rule { delay_ms: seconds(9), ..phrase_rule("oops") }], keepturn::reply::rules::builtins()].concat(),
+        [vec![Rule { delay_ms: seconds(9), ..phrase_rule("oops") }], keepturn::policy::rules::builtins()].concat(),
     );
     chat.open_tab();
     chat.fail("oops");
@@ -195,6 +195,6 @@ fn a_send_that_fails_after_a_rename_says_so() {
     chat.fail(OUTAGE);
     chat.wait_for_send();
     chat.command(Command::Rename("named".into()));
-    chat.command(Command::SendFailed { key: chat.last_action().key.clone() });
+    chat.command(Command::SendFailed { key: chat.last_action().key.clone(), reason: Reason::SendFailed });
     chat.expect_stop(Reason::SendFailed);
 }

@@ -1,15 +1,16 @@
 use crate::support::*;
-use keepturn::reply::rules::{Rule, builtins};
-use keepturn::reply::{Command, Event, Phase, Reason, SendType};
+use keepturn::chat::{Command, Event, Phase, Reason, SendType};
+use keepturn::policy::rules::{Rule, builtins};
 
 #[test]
-fn an_outage_gets_five_sends_further_and_further_apart() {
+fn an_outage_gets_twenty_sends_that_outlast_an_hour() {
     let mut chat = Chat::enabled();
-    for (attempt, wait) in (1..).zip([3, 15, 30, 60, 120]) {
+    for (attempt, wait) in (1..).zip([3, 15, 30, 60, 120].into_iter().chain([240; 15])) {
         chat.fail("503 Service Unavailable");
         chat.expect_send_after(seconds(wait));
         assert_eq!(chat.last_action().attempt, attempt);
     }
+    assert!(chat.now - START > minutes(60));
     chat.fail("503 Service Unavailable");
     chat.expect_stop(Reason::MaxPerBurst);
 }

@@ -19,7 +19,7 @@ function open(t, script, history = [], { switching, ...more } = {}) {
     .agent({ name: 'agent' })
     .onRequest('session/prompt', (call) => {
       prompts.push(call.params);
-      const step = script.shift() ?? END;
+      const step = script.shift() ?? says('Done');
       return typeof step === 'function' ? step(call) : step;
     })
     .onRequest('session/load', async ({ client }) => {
@@ -101,7 +101,7 @@ test('the other stop reasons send nothing', async (t) => {
     [{ stopReason: 'max_tokens' }, 'output_limit'],
     [{ stopReason: 'max_turn_requests' }, 'output_limit'],
     [{ stopReason: 'cancelled' }, undefined],
-    [{ ...END, _meta: { lastToolError: '503', error: null } }, undefined],
+    [async (call) => ({ ...(await says('Hi')(call)), _meta: { lastToolError: '503', error: null } }), undefined],
   ];
   const { session, ask } = open(
     t,

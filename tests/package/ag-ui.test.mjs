@@ -58,7 +58,7 @@ test('an HTTP failure is retried after its Retry-After, with the same parameters
   assert.ok(requests[1].at - requests[0].at >= 400);
 });
 
-test('RUN_ERROR and a cut stream are continued, with open tool calls closed', async (t) => {
+test('RUN_ERROR and a cut stream are continued, without the half of a tool call', async (t) => {
   const halfCall = [
     { type: 'TOOL_CALL_START', toolCallId: 'call', toolCallName: 'pay' },
     { type: 'TOOL_CALL_ARGS', toolCallId: 'call', delta: '{"to":' },
@@ -69,15 +69,8 @@ test('RUN_ERROR and a cut stream are continued, with open tool calls closed', as
   ]);
   await run();
   await answered();
-  assert.deepEqual(texts().filter(Boolean), [
-    'Hello',
-    'Half',
-    'Continue',
-    'The tool call was interrupted, and may have run.',
-    'Continue',
-    'Done',
-  ]);
-  assert.equal(requests[2].messages.find(({ toolCalls }) => toolCalls).toolCalls[0].function.arguments, '{}');
+  assert.deepEqual(texts().filter(Boolean), ['Hello', 'Half', 'Continue', 'Done']);
+  assert.deepEqual(requests[2].messages, requests[1].messages);
   assert.deepEqual(
     keep.getHistory().map(({ kind }) => kind),
     ['overloaded', 'network'],

@@ -23,7 +23,7 @@ test("an app's fake timers drive a countdown to a send", (t) => {
     kind: 'server_error',
     rule: 'unavailable',
     attempt: 1,
-    maxAttempts: 5,
+    maxAttempts: 20,
   });
   assert.equal(secondsLeft, Math.ceil((sendAt - START) / 1000));
   clock.tick(sendAt - START - 1);

@@ -156,7 +156,7 @@ test('framing agrees with eventsource-parser on generated streams', async () => 
   };
   for (let round = 0; round < 3000; round++) {
     const bytes = Buffer.from(
-      `${round % 9 ? '' : '\ufeff'}${Array.from({ length: draw(40) }, () => pieces[draw(pieces.length)]).join('')}.`,
+      `${round % 9 ? '' : '\ufeff'}${Array.from({ length: draw(40) }, () => pieces[draw(pieces.length)]).join('')}.\n\n`,
     );
     const chunks = [];
     for (let at = 0; at < bytes.length; at += chunks.at(-1).length) chunks.push(bytes.subarray(at, at + 1 + draw(9)));

@@ -42,7 +42,7 @@ for (const [major, packages] of Object.entries(SDKS)) {
     assert.equal(safeError(new Error('the password is hunter2')), 'An error occurred. (keepturn: other)');
   });
 
-  test(`ai ${major}: tool errors stay as they would be without us`, async (t) => {
+  test(`ai ${major}: the SDK's redactToolErrors alone decides whether tool errors are masked`, async (t) => {
     const call = (index, name, input) => ({ index, id: `call${index}`, function: { name, arguments: input } });
     const calls = [call(0, 'search', '{"query":"a"}'), call(1, 'search', '{"query":5}'), call(2, 'missing', '{}')];
     const provider = events({ choices: [{ delta: { tool_calls: calls }, finish_reason: 'tool_calls' }] });
@@ -54,6 +54,10 @@ for (const [major, packages] of Object.entries(SDKS)) {
     };
     const without = await errorTexts(t, provider, {}, { tools });
     assert.ok(without.some((text) => text.includes('429 from the search API')));
-    assert.deepEqual(await errorTexts(t, provider, { onError: safeError }, { tools }), without);
+    assert.deepEqual(
+      await errorTexts(t, provider, { onError: safeError, redactToolErrors: false }, { tools }),
+      without,
+    );
+    assert.doesNotMatch(String(await errorTexts(t, provider, { onError: safeError }, { tools })), /search API/);
   });
 }

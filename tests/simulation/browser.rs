@@ -1,8 +1,8 @@
 //! Tabs on one storage and one claims database, with the delays that real ones have.
 
-use keepturn::reply::rules::Rule;
-use keepturn::reply::store::{Address, Shelf, Store};
-use keepturn::reply::{Action, Claim, Command, Engine, Options, Phase, Purpose, Rival, World};
+use keepturn::chat::store::{Address, Shelf, Store};
+use keepturn::chat::{Action, Claim, Command, Countdown, Options, Phase, Purpose, Rival, World};
+use keepturn::policy::rules::Rule;
 use keepturn::time::Timestamp;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
@@ -45,7 +45,7 @@ impl Shelf for View {
 }
 
 pub struct Tab {
-    engine: Engine,
+    engine: Countdown,
     store: Store,
     pub phase: Phase,
     pub wake_at: Option<Timestamp>,
@@ -71,7 +71,8 @@ impl Browser {
             store.set_rules(&Address::namespace(""), rules.into());
         }
         let options = Options { conversation: "chat".into(), namespace: String::new(), default_enabled: true };
-        let engine = Engine::new(&options, self.opened, &mut World { now: self.now, online: true, store: &mut store });
+        let engine =
+            Countdown::new(&options, self.opened, &mut World { now: self.now, online: true, store: &mut store });
         self.tabs.insert(self.opened, Tab { engine, store, phase: Phase::Idle, wake_at: None });
         self.tell(self.opened, Command::Refresh);
         self.opened

@@ -1,7 +1,8 @@
 //! The guards as `docs/auto-reply.md` words them. It sees what happened, and none of the engine's own records.
 
-use keepturn::reply::rules::Rule;
-use keepturn::reply::{Action, Command, Event, Phase, Reason, SendType};
+use keepturn::chat::{Action, Command, Event, Phase, Reason, SendType};
+use keepturn::policy::Gain;
+use keepturn::policy::rules::Rule;
 use keepturn::time::{DAY, MINUTE, SECOND, Timestamp};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,6 +22,7 @@ pub struct Failure {
     pub stated_wait: i64,
     pub partial: bool,
     pub may_have_run: bool,
+    pub gain: Gain,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +63,8 @@ pub struct Checker {
     answers: Vec<(String, Option<u32>)>,
     burst: u32,
     unattended: u32,
+    /// Nothing is known yet of the last automatic send's answer.
+    awaits_answer: bool,
     last_sends: BTreeMap<String, Timestamp>,
     keys: BTreeSet<String>,
     tabs: BTreeMap<u32, Tab>,
@@ -159,13 +163,15 @@ impl Checker {
     fn sent_by_hand(&mut self, id: u32) {
         self.answer(Some(id));
         self.tab(id).turn = None;
-        (self.is_cancelled, self.burst, self.unattended) = (false, 0, 0);
+        (self.is_cancelled, self.burst, self.unattended, self.awaits_answer) = (false, 0, 0, false);
+        let now = self.now;
+        self.tab(id).quiet_until = self.tab(id).quiet_until.min(now + 3 * SECOND);
     }
 
     fn finished(&mut self, id: u32) {
         self.tab(id).last_send = None;
         if self.open.is_none() && !self.tab(id).has_reported_failure {
-            self.burst = 0;
+            (self.burst, self.awaits_answer) = (0, false);
         }
     }
 
@@ -187,6 +193,8 @@ impl Checker {
         (tab.turn, tab.has_reported_failure, tab.last_send) = (Some(failure.turn.clone()), true, None);
         if !is_late && self.open.as_ref().is_none_or(|open| open.failure.turn != failure.turn) {
             self.answer(None);
+            self.unattended -= u32::from(std::mem::take(&mut self.awaits_answer) && failure.gain == Gain::Refused);
+            self.burst *= u32::from(failure.gain != Gain::Progress);
             let was_delayed = self.is_offline || self.tabs.values().any(|tab| tab.holds > 0);
             let (failed_at, armed_at) = (self.now, self.now);
             self.open = Some(Open {
@@ -201,13 +209,14 @@ impl Checker {
     }
 
     fn send_now(&mut self) {
-        (self.is_cancelled, self.unattended) = (false, 0);
+        (self.is_cancelled, self.unattended, self.awaits_answer) = (false, 0, false);
         self.open.iter_mut().for_each(|open| (open.asked_by_hand, open.armed_at) = (true, self.now));
     }
 
     fn switched(&mut self, is_on: bool) {
         self.is_off = !is_on;
         self.unattended *= u32::from(!is_on);
+        self.awaits_answer &= !is_on;
         for open in self.open.iter_mut() {
             if is_on { open.armed_at = self.now } else { open.asked_by_hand = false }
         }
@@ -239,10 +248,10 @@ impl Checker {
         let must_reply = open.failure.partial || open.failure.may_have_run;
         require((action.r#type == SendType::Reply) == must_reply, "a retry only if nothing had arrived")?;
         if open.asked_by_hand {
-            (self.burst, self.unattended) = (0, 0);
+            (self.burst, self.unattended, self.awaits_answer) = (0, 0, false);
         } else {
             let rule = self.allows(id, &open)?;
-            (self.burst, self.unattended) = (self.burst + 1, self.unattended + 1);
+            (self.burst, self.unattended, self.awaits_answer) = (self.burst + 1, self.unattended + 1, true);
             require(action.attempt == self.burst, "2: the attempt is the send's number in its burst")?;
             self.last_sends.insert(rule.id, self.now);
         }
@@ -301,6 +310,7 @@ impl Checker {
             Reason::WokeLate => open.was_delayed && self.now > open.failed_at + 30 * MINUTE,
             Reason::SendFailed => open.send_failed,
             Reason::TabGone => open.was_delayed && !has_turn,
+            _ => false,
         };
         require(is_true, &format!("8: the reason {reason:?} is not true"))
     }

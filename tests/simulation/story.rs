@@ -3,9 +3,10 @@
 use crate::browser::Browser;
 use crate::checker::{Checker, Failure, Verdict};
 use fastrand::Rng;
+use keepturn::chat::{Command, Event, Failed, Phase, Reason};
 use keepturn::failure::{Evidence, Kind};
-use keepturn::reply::rules::{Rule, builtins};
-use keepturn::reply::{Command, Event, Failed, Phase};
+use keepturn::policy::Gain;
+use keepturn::policy::rules::{Rule, builtins};
 use keepturn::time::{DAY, HOUR, MINUTE, Millis, SECOND};
 
 const KINDS: [Kind; 6] =
@@ -85,6 +86,7 @@ impl Story {
         let kind = *self.random.choice(&KINDS).unwrap();
         let stated_wait = *self.random.choice(&[0, 0, 0, 0, 0, 900, 4000, 7000, 25 * HOUR]).unwrap();
         let (turn, partial, may_have_run) = (self.turn(), self.random.bool(), self.random.u8(..12) == 0);
+        let gain = *self.random.choice(&[Gain::Refused, Gain::Answered, Gain::Answered, Gain::Progress]).unwrap();
         let rule = self.rules.iter().find(|rule| rule.r#match.kinds.contains(&kind)).cloned();
         let retry_at = (stated_wait > 0).then_some(self.browser.now + stated_wait);
         let verdict = keepturn::failure::Verdict {
@@ -94,17 +96,8 @@ impl Story {
             evidence: Evidence::default(),
             status: None,
         };
-        let failed = Failed {
-            turn: turn.clone(),
-            verdict,
-            partial,
-            may_have_run,
-            text: String::new(),
-            tab_bound: false,
-            model: None,
-            models: Vec::new(),
-        };
-        (Failure { turn, rule, is_abort: kind == Kind::Aborted, stated_wait, partial, may_have_run }, failed)
+        let failed = Failed { turn: turn.clone(), verdict, partial, may_have_run, gain, ..Failed::default() };
+        (Failure { turn, rule, is_abort: kind == Kind::Aborted, stated_wait, partial, may_have_run, gain }, failed)
     }
 
     fn fail(&mut self, tabs: &[u32], (failure, failed): &(Failure, Failed)) {
@@ -149,7 +142,9 @@ impl Story {
             11 if self.random.bool() => Event::Stopped,
             _ => {
                 let last = self.last_key.take().filter(|(tab, _)| self.browser.tabs.contains_key(tab));
-                return last.into_iter().for_each(|(tab, key)| self.tell(tab, Command::SendFailed { key }));
+                return last
+                    .into_iter()
+                    .for_each(|(tab, key)| self.tell(tab, Command::SendFailed { key, reason: Reason::SendFailed }));
             }
         };
         self.report(tab, event);

@@ -41,10 +41,14 @@ export function conversation(id: string): Conversation {
     api: '/api/chat',
     // Under Auto only the answer tells which agent was asked.
     models() {
-      failedAgent = chat.lastMessage?.metadata?.route.agent ?? undefined;
+      failedAgent = chat.lastMessage?.metadata?.route.agent ?? failedAgent;
       return workspace.agents.find(({ slug }) => slug === failedAgent)?.supportedModels;
     },
-    amend: (body, { model }) => ({ ...body, model: model ?? body.model, stayWith: failedAgent }),
+    amend: (body, { model }) => ({
+      ...body,
+      model: model ?? body.model,
+      stayWith: body.agent === AUTO ? failedAgent : undefined,
+    }),
   });
   const chat: Chat<ChatMessage> = new Chat({
     id,

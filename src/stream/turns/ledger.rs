@@ -1,7 +1,7 @@
 use super::Position;
 use super::records::{Handed, Message, Mode, Record, Status};
 use crate::input::Checked;
-use crate::stream::protocol::Progress;
+use crate::stream::ai_sdk::Reader;
 
 /// Both cursors come from the output log's records alone: nothing that a caller says can set them.
 #[derive(Default)]
@@ -20,8 +20,7 @@ pub struct Ledger {
     pub(super) completes: Vec<Position>,
     pub(super) output_start: Position,
     /// What the running turn has written, if it runs here.
-    pub(super) written: Progress,
-    pub(super) open_tool_calls: usize,
+    pub(super) written: Reader,
 }
 
 impl Ledger {

@@ -2,8 +2,7 @@
 
 use super::records::{Handed, Mode, Record, Status};
 use super::{Ledger, Position};
-use crate::stream::Outcome;
-use crate::stream::protocol::{find, type_of};
+use crate::answer::{Context, End, Ending, Sign, Tally};
 use serde::Serialize;
 
 /// How many inputs a retry is recognised for.
@@ -82,30 +81,25 @@ impl Ledger {
     }
 
     /// Takes an event that the running turn writes, so that the server and the browser agree on whether it failed.
-    pub fn note_written(&mut self, event: &str) {
-        let event = event.as_bytes();
-        self.written.note_ai_sdk(event);
-        match &*type_of(event) {
-            b"tool-input-available" => self.open_tool_calls += 1,
-            kind if kind.starts_with(b"tool-output-") && find(event, b"\"preliminary\":true").is_none() => {
-                self.open_tool_calls = self.open_tool_calls.saturating_sub(1);
-            }
-            _ => {}
-        }
+    pub fn note_written(&mut self, event: &str) -> bool {
+        self.written.note(event.as_bytes());
+        self.written.has_content()
     }
 
     /// The last event that the running turn still lacks, if any, and its turn-complete record. `is_orderly` says that the
     /// loop went on to the next turn, and did not throw or break.
     pub fn complete(&self, is_orderly: bool) -> (Option<&'static str>, String) {
-        let Outcome { error, aborted, .. } = &self.written.outcome;
-        let has_finish = self.written.has_ended && error.is_none() && !aborted;
-        // Some providers finish with "stop" after a tool call.
-        let may_go_on = self.written.ends_in_tool_call || self.open_tool_calls > 0;
-        let (status, event) = match error {
-            _ if has_finish && may_go_on && !self.is_stopped() => (Status::Paused, None),
-            _ if has_finish => (Status::Finished, None),
+        let outcome = &self.written.outcome;
+        let context = Context { text: &outcome.text, ..Context::default() };
+        let ending = outcome.end.map(|end| Tally::of(&outcome.signs).judge(end, &context));
+        let is_bare = outcome.end == Some(End::Finish) && !outcome.signs.contains(&Sign::Step);
+        let (status, event) = match ending {
+            Some(Ending::Awaiting) if !self.is_stopped() => (Status::Paused, None),
+            _ if is_bare => (Status::Finished, None),
+            Some(Ending::Finished | Ending::Awaiting) => (Status::Finished, None),
             _ if self.is_stopped() => (Status::Stopped, Some(ABORT)),
-            Some(_) => (Status::Failed, None),
+            Some(Ending::Failed(..)) => (Status::Failed, None),
+            Some(_) => (Status::Stopped, None),
             None if is_orderly => (Status::Finished, Some(FINISH)),
             None => (Status::Failed, Some(LOST)),
         };

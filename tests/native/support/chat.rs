@@ -1,9 +1,9 @@
 //! One conversation in a browser with one or more tabs. Calls go to the tab that is `active`.
 
 use super::{FakeShelf, failed, seconds};
-use keepturn::reply::rules::{Rule, builtins};
-use keepturn::reply::store::{Address, Store};
-use keepturn::reply::{Action, Command, Engine, Event, Failed, Options, Phase, Purpose, Reason, Rival, State, World};
+use keepturn::chat::store::{Address, Store};
+use keepturn::chat::{Action, Command, Countdown, Event, Failed, Options, Phase, Purpose, Reason, Rival, State, World};
+use keepturn::policy::rules::{Rule, builtins};
 use keepturn::time::{Millis, Timestamp};
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 pub const START: Timestamp = 1_798_804_800_000;
 
 struct Tab {
-    engine: Engine,
+    engine: Countdown,
     store: Store,
     state: Option<State>,
     wake_at: Option<Timestamp>,
@@ -58,7 +58,7 @@ impl Chat {
         let mut store = Store::new(Some(Box::new(self.shelf.clone())));
         self.active = self.opened;
         self.opened += 1;
-        let engine = Engine::new(
+        let engine = Countdown::new(
             &self.options,
             self.active as u32,
             &mut World { now: self.now, online: true, store: &mut store },

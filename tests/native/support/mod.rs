@@ -4,9 +4,9 @@ mod shelf;
 pub use chat::{Chat, START};
 pub use shelf::FakeShelf;
 
+use keepturn::chat::{Event, Failed};
 use keepturn::failure::{self, Clock, Report, Verdict, Zones};
-use keepturn::reply::rules::{Effect, Match, Rule};
-use keepturn::reply::{Event, Failed};
+use keepturn::policy::rules::{Effect, Match, Rule};
 use keepturn::time::{MINUTE, Millis, SECOND, Timestamp};
 
 pub const fn seconds(count: i64) -> Millis {
@@ -33,16 +33,7 @@ pub fn classify_at(text: &str, now: Timestamp) -> Verdict {
 
 pub fn failed(turn: &str, text: &str, now: Timestamp) -> Failed {
     let verdict = classify_at(text, now);
-    Failed {
-        turn: turn.into(),
-        verdict,
-        text: text.into(),
-        partial: false,
-        may_have_run: false,
-        tab_bound: false,
-        model: None,
-        models: Vec::new(),
-    }
+    Failed { turn: turn.into(), verdict, text: text.into(), ..Failed::default() }
 }
 
 pub fn loaded(turn: &str) -> Event {

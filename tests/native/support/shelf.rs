@@ -1,4 +1,4 @@
-use keepturn::reply::store::Shelf;
+use keepturn::chat::store::Shelf;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -1,0 +1,7 @@
+//! How an answer ended, and how a cut one is mended. Every host and the server judge by these.
+
+mod ending;
+mod mend;
+
+pub use ending::{Context, End, Ending, STALL, Sign, Tally};
+pub use mend::{Edit, Part, Tail, is_cut, mend};

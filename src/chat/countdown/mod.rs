@@ -1,0 +1,221 @@
+//! From a failure to its send, in one tab. Each step reads what the tabs share, carries out a command, and writes back.
+
+mod acts;
+mod phase;
+mod reports;
+mod sending;
+mod sharing;
+mod tab;
+
+pub use sending::{Claim, Purpose, Rival};
+
+use super::record::{Choices, Continuation, Failure, Record, TabId};
+use super::store::{Address, Store};
+use super::{Action, Event, Options, Phase, State};
+use crate::hash;
+use crate::policy::rules::{self, Rule, Rulebook};
+use crate::policy::{Plan, Reason, Situation};
+use crate::time::{MINUTE, Millis, Timestamp};
+use sharing::Shared;
+use std::rc::Rc;
+use tab::Tab;
+
+const MAX_LATE: Millis = 30 * MINUTE;
+
+/// The engine's surroundings at one moment.
+pub struct World<'a> {
+    pub now: Timestamp,
+    pub online: bool,
+    pub store: &'a mut Store,
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Report(Event),
+    Hold {
+        id: u32,
+        reason: String,
+    },
+    Release {
+        id: u32,
+    },
+    Cancel,
+    SendNow,
+    SetEnabled(bool),
+    Rename(String),
+    /// The wake-up is due, or storage, the rules or the connection changed.
+    Refresh,
+    /// The tab closes, freezes or enters the back-forward cache, or the engine is disposed.
+    Leave,
+    Return,
+    /// The answer to a claim for a send: who had it first, if anyone.
+    Claimed {
+        name: String,
+        rival: Option<Rival>,
+    },
+    /// The send did not go out.
+    SendFailed {
+        key: String,
+        reason: Reason,
+    },
+}
+
+/// What the host must do after a step.
+#[derive(Debug)]
+pub struct Effects {
+    pub state: State,
+    pub claims: Vec<Claim>,
+    pub send: Option<Action>,
+    /// When to step again, with `Refresh`.
+    pub wake_at: Option<Timestamp>,
+    /// Storage changed, which the page's other engines of this conversation do not hear by themselves.
+    pub wrote: bool,
+}
+
+pub struct Countdown {
+    namespace: Address,
+    address: Address,
+    default_enabled: bool,
+    rulebook: Rc<Rulebook>,
+    shared: Shared,
+    /// Copies that outlive a cleared storage.
+    record: Record,
+    choices: Choices,
+    tab: Tab,
+    now: Timestamp,
+    storage: super::Storage,
+    claims: Vec<Claim>,
+    send: Option<Action>,
+}
+
+impl Countdown {
+    pub fn new(options: &Options, tab: TabId, world: &mut World) -> Self {
+        let namespace = Address::namespace(&options.namespace);
+        let address = namespace.conversation(&options.conversation);
+        world.store.prune(world.now);
+        let shared = Shared::at(&address, world.store);
+        let record = shared.record.value.clone().unwrap_or_default();
+        Self {
+            rulebook: world.store.reread_rules(&namespace),
+            namespace,
+            address,
+            default_enabled: options.default_enabled,
+            tab: Tab::new(tab, record.serial, world.now),
+            shared,
+            record,
+            choices: Choices::default(),
+            now: world.now,
+            storage: world.store.storage(),
+            claims: Vec::new(),
+            send: None,
+        }
+    }
+
+    pub fn namespace(&self) -> &Address {
+        &self.namespace
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    pub fn history(&self) -> &[Continuation] {
+        &self.record.history
+    }
+
+    pub fn attempts(&self) -> &crate::policy::Attempts {
+        &self.record.attempts
+    }
+
+    /// The failure that this tab's last send answers, until its request has started.
+    pub fn answering(&self) -> Option<&Failure> {
+        self.tab.unconfirmed.as_ref().map(|(_, failure)| failure)
+    }
+
+    /// Whether the person has not taken that send back since, in any tab.
+    pub fn is_still_wanted(&self) -> bool {
+        !self.choices.cancelled && self.answering().is_some_and(|failure| failure.by_hand || self.is_enabled())
+    }
+
+    pub fn is_held_for(&self, reason: &str) -> bool {
+        self.tab.holds(true, self.now).iter().any(|held| held == reason)
+    }
+
+    pub fn has_hold(&self) -> bool {
+        !self.tab.holds(true, self.now).is_empty()
+    }
+
+    /// A rule that would answer the present failure, for the person to edit.
+    pub fn draft_rule(&self) -> Option<Rule> {
+        let failure = self.record.failure.as_ref()?;
+        Some(rules::draft(failure.facts.kind, failure.facts.status, self.tab.error.as_deref().unwrap_or_default()))
+    }
+
+    pub fn step(&mut self, command: Command, world: &mut World) -> Effects {
+        self.now = world.now;
+        self.storage = world.store.storage();
+        self.tab.notice_time(world.now);
+        self.tab.set_online(world.online, world.now);
+        self.load(world.store);
+        let choices = self.choices.clone();
+        // The event for another tab's change may still be on its way, and a send cannot be taken back.
+        let is_about_to_send = matches!(command, Command::Claimed { .. });
+        self.adopt_rules(match is_about_to_send {
+            true => world.store.reread_rules(&self.namespace),
+            false => world.store.rulebook(&self.namespace),
+        });
+
+        match command {
+            Command::Report(event) => self.report(event),
+            Command::Hold { id, reason } => self.tab.hold(id, reason),
+            Command::Release { id } => self.tab.release(id, self.now),
+            Command::Cancel => self.cancel(),
+            Command::SendNow => self.send_now(),
+            Command::SetEnabled(enabled) => self.set_enabled(enabled),
+            Command::Rename(conversation) => self.rename(&conversation, world.store),
+            Command::Refresh => {}
+            Command::Leave => self.leave(),
+            Command::Return => self.tab.come_back(self.now),
+            Command::Claimed { name, rival } => self.claimed(&name, rival),
+            Command::SendFailed { key, reason } => self.send_failed(&key, reason),
+        }
+
+        let (phase, wake_at) = self.count_down();
+        self.tab.wake_at = wake_at;
+        let wrote = self.save(&choices, world.store);
+        let state = self.state(phase, world.store);
+        Effects { state, claims: std::mem::take(&mut self.claims), send: self.send.take(), wake_at, wrote }
+    }
+
+    fn state(&self, phase: Phase, store: &Store) -> State {
+        State { enabled: self.is_enabled(), storage: store.storage(), phase }
+    }
+
+    fn is_enabled(&self) -> bool {
+        self.choices.enabled.unwrap_or(self.default_enabled)
+    }
+
+    /// The plan for the present failure, if there is one.
+    fn plan(&self) -> Option<Result<Plan, Reason>> {
+        let failure = self.record.failure.as_ref()?;
+        let situation = Situation {
+            failure: &failure.facts,
+            attempts: &self.record.attempts,
+            enabled: self.is_enabled(),
+            rulebook: &self.rulebook,
+            seed: hash::stable(&[&failure.seed.to_le_bytes(), failure.turn.as_bytes()]),
+        };
+        let plan = match failure.stopped {
+            _ if self.choices.cancelled => Err(Reason::Cancelled),
+            Some(reason) => Err(reason),
+            None if failure.by_hand => Ok(situation.by_hand()),
+            None => situation.plan(),
+        };
+        Some(plan.and_then(|plan| if self.now > expiry(&plan) { Err(Reason::WokeLate) } else { Ok(plan) }))
+    }
+}
+
+/// The last moment at which the send may go out.
+fn expiry(plan: &Plan) -> Timestamp {
+    plan.due + MAX_LATE
+}

@@ -1,0 +1,96 @@
+//! What the machine tells the driver.
+
+use crate::answer::Tail;
+use crate::chat::Action;
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export, rename = "ChatEffect"))]
+pub enum Effect {
+    /// Answer with `looked`.
+    Look,
+    /// Answer with `idle` once the host has nothing under way.
+    Settle,
+    Mend {
+        tail: Tail,
+    },
+    /// Give the person's message to the host.
+    Send {
+        id: String,
+    },
+    /// Send again with the choices of the request that failed, or by hand with the present ones.
+    Repeat {
+        action: Action,
+        is_by_hand: bool,
+    },
+    Resume,
+    /// The request may leave, mended by `tail`. `after` is the failed turn that an automatic send follows.
+    Admit {
+        call: u32,
+        tail: Tail,
+        model: Option<String>,
+        after: Option<String>,
+    },
+    /// The request must not leave. It ends as an abort does, or else as a lost connection.
+    Refuse {
+        call: u32,
+        is_failure: bool,
+    },
+    Abort,
+    /// Take a message that did not go out off the end of the transcript.
+    Withdraw {
+        id: String,
+    },
+    /// Give the server a waiting message.
+    Post {
+        id: String,
+    },
+    PostStop {
+        turn: String,
+    },
+    /// Stop has done what it can for now.
+    Stopped,
+    /// A replay has left calls open that ran before. Where the page that ran them `is_gone`, they have no result.
+    CloseCalls {
+        is_gone: bool,
+    },
+    /// The turn is over, so a queue of the host's own may go on.
+    Proceed,
+    MovedOn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export, rename = "SteerStatus"))]
+pub enum Status {
+    Pending,
+    Delivered,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
+pub struct Waiting {
+    pub id: String,
+    pub is_queued: bool,
+    pub status: Status,
+    /// A reload can no longer lose it.
+    pub is_safe: bool,
+}
+
+/// What the page shows of the machine, and keeps for a reload.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export, rename = "ChatActivity"))]
+pub struct Activity {
+    pub waiting: Vec<Waiting>,
+    /// The message whose answer is under way.
+    pub turn: Option<String>,
+    /// The messages whose Stop has not reached the server.
+    pub stopped_turns: Vec<String>,
+    pub has_left: bool,
+    /// Nothing will happen unless someone acts.
+    pub is_at_rest: bool,
+}

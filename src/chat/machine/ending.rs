@@ -1,0 +1,165 @@
+//! From the end of a response to how the turn stands.
+
+use super::input::Error;
+use super::{Call, Closed, Effect, Intent, Request, Standing, Step};
+use crate::answer::{Context, End, Ending, Part, Tail};
+use crate::chat::{Event, Failed, Reason};
+use crate::failure::{Kind, Verdict};
+use crate::policy::Cause;
+
+impl Step<'_, '_> {
+    pub(super) fn ended(&mut self, id: u32, closed: Closed) {
+        match std::mem::take(&mut self.chat.request) {
+            Request::Held(call) | Request::Awaiting(call) | Request::Streaming(call) if call.id == id => {
+                self.chat.request = Request::Settling(call, closed);
+                self.emit(Effect::Settle);
+            }
+            other => self.chat.request = other,
+        }
+    }
+
+    pub(super) fn idle(&mut self, error: Option<Error>) {
+        match &self.chat.request {
+            Request::Settling(..) => self.settle(error),
+            Request::Preparing(intent) => self.never_left(intent.clone(), error),
+            Request::None => match (self.chat.standing, error) {
+                // The host's error may show only after it has gone idle.
+                (Standing::Unsent, Some(error)) => self.fail_in_host(error, false),
+                (Standing::Answered | Standing::Awaiting, Some(_)) => self.fail_in_host(Error::default(), true),
+                (Standing::Awaiting | Standing::Approved, _) if !self.chat.view.awaits_browser() => {
+                    self.chat.standing = Standing::Answered;
+                }
+                _ => {}
+            },
+            Request::Due(_) | Request::Held(_) | Request::Awaiting(_) | Request::Streaming(_) => {}
+        }
+    }
+
+    /// The host could not build the request, or had no use for one.
+    fn never_left(&mut self, intent: Intent, error: Option<Error>) {
+        if matches!(intent, Intent::Automatic(_)) && error.is_none() {
+            return self.fail_send(Reason::SendFailed);
+        }
+        self.chat.request = Request::None;
+        self.chat.earlier.turn = None;
+        match (intent, error) {
+            (Intent::Stopped, _) => {}
+            (Intent::Resume, _) => self.chat.standing = self.standing_of_transcript(),
+            (_, Some(error)) => self.fail_in_host(error, false),
+            _ if self.chat.view.awaits_browser() => self.chat.standing = Standing::Awaiting,
+            _ => self.chat.standing = Standing::Unsent,
+        }
+    }
+
+    fn fail_in_host(&mut self, (verdict, text): Error, partial: bool) {
+        self.chat.turn.clone_from(&self.chat.view.turn);
+        let Some(turn) = self.chat.turn.clone() else { return };
+        self.fail(Failed { turn, verdict, text, partial, ..Failed::default() });
+    }
+
+    fn fail(&mut self, failed: Failed) {
+        self.chat.standing = Standing::Failed;
+        self.report(Event::Failed(Failed { tab_bound: self.chat.view.is_tab_bound, ..failed }));
+    }
+
+    /// Judges the request whose response is over, if there is one. `error` is the host's own.
+    pub(super) fn settle(&mut self, error: Option<Error>) {
+        let (call, mut closed) = match std::mem::take(&mut self.chat.request) {
+            Request::Settling(call, closed) => (call, closed),
+            other => return self.chat.request = other,
+        };
+        let ending = self.judge(&call, &mut closed, error.is_some());
+        let was_stopped = self.chat.standing == Standing::Stopped;
+        let tail = if closed.tally.is_in_step { Tail::Cut } else { Tail::Ended };
+        if was_stopped {
+            self.emit(Effect::Stopped);
+        }
+        match ending {
+            _ if closed.is_own_refusal && closed.verdict.status == Some(409) => return self.moved_on(&call),
+            Ending::Failed(cause, kind) => self.failed(&call, closed, cause, kind),
+            Ending::Finished => self.report(Event::Finished),
+            Ending::Awaiting => self.report(Event::Progressed),
+            Ending::Aborted | Ending::Detached => {}
+        }
+        self.chat.standing = match ending {
+            _ if was_stopped => Standing::Stopped,
+            Ending::Finished => Standing::Answered,
+            Ending::Awaiting => Standing::Awaiting,
+            Ending::Aborted => Standing::Stopped,
+            Ending::Detached if self.chat.settings.has_server => Standing::Unknown,
+            Ending::Detached => Standing::Answered,
+            Ending::Failed(..) => Standing::Failed,
+        };
+        match self.chat.standing {
+            Standing::Stopped | Standing::Failed if ending != Ending::Finished => self.emit(Effect::Mend { tail }),
+            Standing::Answered if ending == Ending::Finished => self.emit(Effect::Proceed),
+            Standing::Awaiting => self.emit(Effect::CloseCalls { is_gone: self.chat.earlier.has_left }),
+            // A page that is being left sees its stream break, and must still pick the turn up again.
+            Standing::Unknown => self.chat.earlier.turn = Some(call.turn),
+            _ => {}
+        }
+    }
+
+    fn judge(&self, call: &Call, closed: &mut Closed, has_host_error: bool) -> Ending {
+        let (settings, view) = (&self.chat.settings, &self.chat.view);
+        if closed.end == End::Body && view.answer.len() > call.parts_before {
+            return Ending::Finished;
+        }
+        if has_host_error && matches!(closed.end, End::Finish | End::Detach) {
+            // The host could not read an event. Its error quotes that event, and so could read as any kind of failure.
+            (closed.end, closed.verdict, closed.text) = (End::Error, Verdict::default(), String::new());
+        }
+        let was_asked_again = self.countdown.attempts().follows_tool;
+        closed.tally.judge(
+            closed.end,
+            &Context {
+                text: &closed.text,
+                kind: Some(closed.verdict.kind),
+                status: closed.verdict.status,
+                follows_result: call.is_continuation || was_asked_again,
+                tool_is_answer: settings.tool_is_answer || was_asked_again,
+                is_repeatable: settings.is_repeatable || settings.has_server,
+            },
+        )
+    }
+
+    fn failed(&mut self, call: &Call, closed: Closed, cause: Cause, kind: Option<Kind>) {
+        let (view, tally) = (&self.chat.view, closed.tally);
+        let (verdict, stopped) = match (closed.is_own_refusal, closed.verdict.status) {
+            (true, Some(500..)) => (Verdict::of(Kind::Network), None),
+            (true, Some(413)) => (Verdict::of(Kind::RequestTooLarge), Some(Reason::Refused)),
+            (true, Some(410)) => (Verdict::of(Kind::Other), Some(Reason::MovedOn)),
+            _ => (kind.map_or(closed.verdict, Verdict::of), None),
+        };
+        let has_grown =
+            view.answer.iter().skip(call.parts_before).any(|part| part.is_substance() && *part != Part::ProviderCall);
+        let failed = Failed {
+            turn: call.turn.clone(),
+            verdict,
+            stopped,
+            cause,
+            gain: tally.gain(Ending::Failed(cause, kind)),
+            partial: tally.has_content
+                || has_grown
+                || cause == Cause::NothingAfterTool
+                || self.chat.settings.only_replies,
+            may_have_run: call.approves && view.answer.contains(&Part::Approved),
+            choices: call.choices,
+            models: if call.is_model_picked { Vec::new() } else { view.models.clone() },
+            text: closed.text,
+            ..Failed::default()
+        };
+        if !call.turn.is_empty() {
+            self.fail(failed);
+        }
+    }
+
+    /// The turn had not failed after all, as only the connection was lost; or another device has gone on.
+    fn moved_on(&mut self, call: &Call) {
+        if let Intent::Automatic(action) = &call.intent {
+            self.emit(Effect::Withdraw { id: action.key.clone() });
+        }
+        self.emit(Effect::MovedOn);
+        self.resume();
+    }
+}

@@ -1,0 +1,120 @@
+//! Records, choices and rules in a key-value storage. `docs/storage.md` describes the format.
+
+mod format;
+mod prune;
+mod shelves;
+mod values;
+
+pub use format::{Address, encode_rules};
+pub use shelves::Shelf;
+
+use super::Storage;
+use crate::policy::rules::{self, Rule, Rulebook};
+use crate::time::Timestamp;
+use fnv::FnvHashMap;
+use serde::Serialize;
+use shelves::Shelves;
+use std::rc::Rc;
+use values::{Stored, StoredRules};
+
+/// One for each page.
+pub struct Store {
+    shelves: Shelves,
+    /// By the namespace's address, with the text that each was built from.
+    rulebooks: FnvHashMap<String, (Option<String>, Rc<Rulebook>)>,
+    pruned_at: Option<Timestamp>,
+}
+
+/// Where a value is, and what it was when last read or written.
+pub struct Slot<T> {
+    key: String,
+    text: Option<String>,
+    pub value: Option<T>,
+}
+
+impl Store {
+    /// With no shelf, everything is kept in memory.
+    pub fn new(shelf: Option<Box<dyn Shelf>>) -> Self {
+        Self { shelves: Shelves::new(shelf), rulebooks: FnvHashMap::default(), pruned_at: None }
+    }
+
+    /// A value that cannot be read, or is of a newer version, stays where it is: the next spare key is used.
+    pub(super) fn find<T: Stored>(&self, address: &Address) -> Slot<T> {
+        let mut spare = 0;
+        loop {
+            let key = address.key(T::SECTION, spare);
+            let text = self.shelves.get(&key);
+            match text.as_deref().map(format::decode) {
+                Some(None) => spare += 1,
+                found => return Slot { key, text, value: found.flatten() },
+            }
+        }
+    }
+
+    /// Reads the slot again, which takes no parsing while it is unchanged.
+    pub(super) fn reread<T: Stored>(&self, address: &Address, slot: &mut Slot<T>) {
+        if self.shelves.get(&slot.key) != slot.text {
+            *slot = self.find(address);
+        }
+    }
+
+    pub(super) fn put<T: Stored + Serialize>(&mut self, slot: &mut Slot<T>, value: T) {
+        self.shelves.set(&slot.key, slot.text.insert(format::encode(&value)).clone(), T::IS_EXPENDABLE);
+        slot.value = Some(value);
+    }
+
+    pub(super) fn remove<T>(&mut self, slot: &Slot<T>) {
+        self.shelves.remove(&slot.key);
+    }
+
+    pub fn storage(&self) -> Storage {
+        if self.shelves.is_lasting() { Storage::Local } else { Storage::Memory }
+    }
+
+    /// The rules as they were last read.
+    pub fn rulebook(&mut self, namespace: &Address) -> Rc<Rulebook> {
+        match self.rulebooks.get(namespace.as_str()) {
+            Some((_, rulebook)) => rulebook.clone(),
+            None => self.reread_rules(namespace),
+        }
+    }
+
+    /// The same `Rc` as before, unless the rules changed.
+    pub fn reread_rules(&mut self, namespace: &Address) -> Rc<Rulebook> {
+        let stored = self.find::<StoredRules>(namespace);
+        let text = stored.text;
+        match self.rulebooks.get(namespace.as_str()) {
+            // Rules that vanish with a cleared storage hold for this page: one of them may be all that stops a send.
+            Some((known, rulebook)) if *known == text || text.is_none() => rulebook.clone(),
+            _ => {
+                let rulebook = Rc::new(Rulebook::new(stored.value.map_or_else(rules::builtins, |stored| stored.rules)));
+                self.rulebooks.insert(namespace.as_str().into(), (text, rulebook.clone()));
+                rulebook
+            }
+        }
+    }
+
+    /// Reads again the rules of every namespace in use.
+    pub fn reread_all_rules(&mut self) {
+        let namespaces: Vec<_> = self.rulebooks.keys().cloned().map(Address).collect();
+        namespaces.iter().for_each(|namespace| drop(self.reread_rules(namespace)));
+    }
+
+    pub fn set_rules(&mut self, namespace: &Address, rules: Vec<Rule>) {
+        let stored = self.find::<StoredRules>(namespace);
+        if let Some(old) = stored.text.filter(|_| stored.value.is_some_and(|stored| stored.has_unread)) {
+            let aside = (0..).map(|spare| namespace.key("unread", spare)).find(|key| self.shelves.get(key).is_none());
+            self.shelves.set(&aside.unwrap_or_default(), old, false);
+        }
+        // The mark tells a value that the person chose from the same value as an earlier default.
+        let text = encode_rules(&rules).replacen(',', ",\"defaults\":2,", 1);
+        self.shelves.set(&stored.key, text.clone(), false);
+        self.rulebooks.insert(namespace.as_str().into(), (Some(text), Rc::new(Rulebook::new(rules))));
+    }
+
+    /// Another tab wrote `key`, so the shelf has the newest value again. Returns whose key it is.
+    pub fn changed_elsewhere(&mut self, key: &str) -> Option<Address> {
+        self.shelves.forget(key);
+        Some(Address::of_key(key)?.1)
+    }
+}

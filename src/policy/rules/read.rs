@@ -1,0 +1,178 @@
+//! Checks rules that come from an app, a file or storage.
+
+use super::{BUILTIN_IDS, Effect, Match, Rule, builtins};
+use crate::failure::Kind;
+use crate::input::{self, Checked, Input};
+use crate::policy::{MODEL_FALLBACK, PAUSED_TURN};
+use crate::time::DAY;
+use serde_json::Value;
+
+const MAX_RULES: usize = 1000;
+const MAX_NAME: usize = 200;
+const MAX_ENTRIES: usize = 100;
+const MAX_PHRASE: usize = 500;
+const MAX_REPLY: usize = 10_000;
+const MAX_PER_BURST: i64 = 1000;
+/// All rules together, as JSON. Browsers give an origin about 5 MB.
+const MAX_BYTES: usize = 2_000_000;
+
+fn parse(json: &str, name: &str) -> Checked<Value> {
+    if json.len() > MAX_BYTES {
+        return Err(format!("{name} must be at most {MAX_BYTES} bytes of JSON, but is {}", json.len()));
+    }
+    input::parse(json, name)
+}
+
+/// A whole list, as `setRules` takes it.
+pub fn from_app(json: &str) -> Checked<Vec<Rule>> {
+    let rules = all(&Input::new(&parse(json, "rules")?, "rules"))?;
+    match BUILTIN_IDS.iter().find(|id| !has(&rules, id)) {
+        Some(id) => Err(format!("rule \"{id}\" is built in and cannot be deleted; set its enabled to false instead")),
+        None => Ok(rules),
+    }
+}
+
+/// An exported file, or a bare list. Built-in rules that it leaves out stay as they are in `present`.
+pub fn from_file(text: &str, present: &[Rule]) -> Checked<Vec<Rule>> {
+    let file = parse(text.trim_start_matches('\u{feff}'), "the file")?;
+    if let Some(name) = repeated_field(text) {
+        return Err(format!("the file has the field \"{name:.60}\" twice in one place"));
+    }
+    if file.is_object() {
+        let file = Input::new(&file, "file");
+        if file.field("v").optional(|version| version.integer(1, 1000))?.is_some_and(|version| version > 1) {
+            return Err("the file is from a newer version of keepturn".into());
+        }
+        file.object(&["v", "rules"])?;
+    }
+    let list = Input::new(if file.is_object() { &file["rules"] } else { &file }, "rules");
+    Ok(with_builtins(all(&list)?, present.iter().filter(|rule| rule.builtin).cloned()))
+}
+
+/// A field that stands twice in one object of valid JSON. Parsers keep one of the two, and the person may mean the other.
+fn repeated_field(json: &str) -> Option<&str> {
+    let mut open: Vec<Vec<&str>> = Vec::new();
+    let (mut string_start, mut last_string, mut is_escaped) = (None, "", false);
+    for (at, byte) in json.bytes().enumerate() {
+        match (string_start, byte) {
+            (Some(start), b'"') if !is_escaped => (string_start, last_string) = (None, &json[start..at]),
+            (Some(_), _) => is_escaped = byte == b'\\' && !is_escaped,
+            (None, b'"') => string_start = Some(at + 1),
+            (None, b'{') => open.push(Vec::new()),
+            (None, b'}') => drop(open.pop()),
+            (None, b':') if open.last()?.contains(&last_string) => return Some(last_string),
+            // No object of ours has so many fields, and the checks that follow refuse one that has.
+            (None, b':') if open.last()?.len() < 32 => open.last_mut()?.push(last_string),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Under the first defaults, three built-in rules allowed 5 sends. Those that nobody has edited follow today's.
+pub fn follow_defaults(rules: &mut [Rule]) {
+    for new in builtins().into_iter().take(3) {
+        let is_unedited = |rule: &&mut Rule| **rule == Rule { enabled: rule.enabled, max_per_burst: 5, ..new.clone() };
+        rules.iter_mut().filter(is_unedited).for_each(|rule| rule.max_per_burst = new.max_per_burst);
+    }
+}
+
+/// The stored rules that can be read, and whether there are others.
+pub fn from_storage(stored: &[Input]) -> (Vec<Rule>, bool) {
+    let mut rules = Vec::new();
+    for item in stored {
+        rules.extend(rule(item).ok().filter(|rule| !has(&rules, &rule.id)));
+    }
+    let has_unread = rules.len() < stored.len();
+    (with_builtins(rules, builtins().into_iter()), has_unread)
+}
+
+fn has(rules: &[Rule], id: &str) -> bool {
+    rules.iter().any(|rule| rule.id == id)
+}
+
+fn with_builtins(mut rules: Vec<Rule>, builtins: impl Iterator<Item = Rule>) -> Vec<Rule> {
+    for builtin in builtins {
+        if !has(&rules, &builtin.id) {
+            rules.push(builtin);
+        }
+    }
+    rules
+}
+
+fn all(list: &Input) -> Checked<Vec<Rule>> {
+    let mut rules = Vec::new();
+    for item in list.items(MAX_RULES)? {
+        let named = |error| match [&item.value["id"], &item.value["name"]].map(Value::as_str) {
+            [Some(id), Some(name)] if id != name => format!("rule \"{id:.60}\" ({name:.60}): {error}"),
+            [Some(name), _] | [_, Some(name)] => format!("rule \"{name:.60}\": {error}"),
+            _ => error,
+        };
+        let rule = rule(&item).map_err(named)?;
+        if has(&rules, &rule.id) {
+            return Err(named(item.field("id").must_be("an id that no other rule has")));
+        }
+        rules.push(rule);
+    }
+    Ok(rules)
+}
+
+fn rule(rule: &Input) -> Checked<Rule> {
+    rule.object(&[
+        "id",
+        "name",
+        "enabled",
+        "builtin",
+        "match",
+        "effect",
+        "replyText",
+        "delayMs",
+        "cooldownMs",
+        "maxPerBurst",
+    ])?;
+    rule.field("builtin").flag()?;
+    let id = rule.field("id").filled(MAX_NAME)?;
+    if id == MODEL_FALLBACK || id == PAUSED_TURN {
+        return Err(rule.field("id").must_be("an id that is not reserved"));
+    }
+    let effect = [Effect::Send, Effect::Stop][rule.field("effect").one_of(&["send", "stop"])?];
+    let reply_text = rule.field("replyText").optional(|text| text.text(MAX_REPLY))?;
+    Ok(Rule {
+        builtin: BUILTIN_IDS.contains(&id.as_str()),
+        id,
+        name: rule.field("name").filled(MAX_NAME)?,
+        enabled: rule.field("enabled").boolean()?,
+        r#match: conditions(&rule.field("match"))?,
+        effect,
+        reply_text: reply_text.filter(|text| !text.trim().is_empty()).map(Into::into),
+        delay_ms: rule.field("delayMs").integer(0, DAY)?,
+        cooldown_ms: rule.field("cooldownMs").integer(0, DAY)?,
+        max_per_burst: rule.field("maxPerBurst").integer(i64::from(effect == Effect::Send), MAX_PER_BURST)? as u32,
+    })
+}
+
+fn conditions(conditions: &Input) -> Checked<Match> {
+    conditions.object(&["kinds", "statuses", "phrases", "except"])?;
+    let phrases = |name| conditions.field(name).list(MAX_ENTRIES, |phrase| phrase.filled(MAX_PHRASE));
+    let read = Match {
+        kinds: conditions.field("kinds").list(MAX_ENTRIES, Kind::read)?,
+        statuses: conditions.field("statuses").list(MAX_ENTRIES, status)?,
+        phrases: phrases("phrases")?,
+        except: phrases("except")?,
+    };
+    if read.kinds.is_empty() && read.statuses.is_empty() && read.phrases.is_empty() {
+        return Err(conditions.must_be("a match with at least one kind, status or phrase") + " without any");
+    }
+    Ok(read)
+}
+
+fn status(status: &Input) -> Checked<String> {
+    let text = match status.value {
+        Value::String(text) => text.trim().to_ascii_lowercase(),
+        _ => status.integer(100, 599).map(|number| number.to_string()).unwrap_or_default(),
+    };
+    match text.as_bytes() {
+        [b'1'..=b'5', b'0'..=b'9', b'0'..=b'9'] | [b'1'..=b'5', b'x', b'x'] => Ok(text),
+        _ => Err(status.must_be("an HTTP status such as \"429\" or \"5xx\"")),
+    }
+}
