@@ -11,5 +11,7 @@ pub mod policy;
 pub mod route;
 pub mod stream;
 pub mod time;
+#[cfg(feature = "server")]
+pub mod turn;
 #[cfg(target_arch = "wasm32")]
 pub mod web;

@@ -3,10 +3,11 @@ import type { ChatActivity } from '../generated/ChatActivity.js';
 import type { ChatEffect } from '../generated/ChatEffect.js';
 import { defaultReply } from '../locales/replies.js';
 import { type EngineOptions, LazyEngine } from './engine.js';
-import type { Host, Input, Leaving, View } from './host.js';
+import type { Effect, Host, Input, Leaving, View } from './host.js';
 import { CLOSED_EARLY } from './texts.js';
 
-export type Admission = Omit<Extract<ChatEffect, { type: 'admit' }>, 'type'>;
+/** Before the wasm has loaded, there is only the call. */
+export type Admission = Pick<Effect<'admit'>, 'call' | 'tail'> & Partial<Effect<'admit'>>;
 
 /** Tells the chat's machine what a host sees, and has the host carry out its effects. It decides nothing. */
 export class Driver {
@@ -52,7 +53,7 @@ export class Driver {
     const call = ++this.#calls;
     const verdict = this.isRunning
       ? new Promise<Admission>((admit, refuse) => this.#gates.set(call, { admit, refuse }))
-      : Promise.resolve<Admission>({ call, tail: 'waiting', model: null, after: null });
+      : Promise.resolve<Admission>({ call, tail: 'waiting' });
     this.tell({ type: 'leaving', call, ...leaving });
     return verdict.catch((error: Error) => {
       this.tell({ type: 'ended', call, end: error.name === 'AbortError' ? 'detach' : 'no_response' }, error);
@@ -106,8 +107,16 @@ export class Driver {
         const { action, isByHand } = effect;
         return host.repeat({ ...action, text: action.text ?? defaultReply(this.options().locale) }, isByHand);
       }
-      case 'resume':
-        return host.resume?.();
+      case 'ask':
+        return void host
+          .ask?.(effect)
+          .then((told) => this.tell({ type: 'told', serial: effect.serial, ...told }, told.news?.error ?? undefined));
+      case 'replay':
+        return host.replay?.(effect);
+      case 'take_back':
+        host.takeBack?.(effect.id, effect.isKept);
+        this.#turn = host.view().turn;
+        return this.tell({ type: 'looked' });
       case 'admit':
         this.#gates.get(effect.call)?.admit(effect);
         return void this.#gates.delete(effect.call);
@@ -125,7 +134,7 @@ export class Driver {
         return void host.post?.(effect.id).then((status) => this.tell({ type: 'posted', id: effect.id, status }));
       case 'post_stop':
         return void host
-          .postStop?.(effect.turn)
+          .postStop?.(effect.turn, effect.isWithdrawal)
           .then((status) => this.tell({ ...effect, type: 'stop_posted', status }));
       case 'stopped':
         return this.#onStopped.splice(0).forEach((resolve) => resolve());

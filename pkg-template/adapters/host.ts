@@ -1,9 +1,12 @@
 import type { Action } from '../generated/Action.js';
 import type { ChatActivity } from '../generated/ChatActivity.js';
+import type { ChatEffect } from '../generated/ChatEffect.js';
 import type { End } from '../generated/End.js';
 import type { Part } from '../generated/Part.js';
 import type { Sign } from '../generated/Sign.js';
 import type { Tail } from '../generated/Tail.js';
+
+export type Effect<Type> = Omit<Extract<ChatEffect, { type: Type }>, 'type'>;
 
 /** The end of a host's transcript. */
 export interface View {
@@ -17,6 +20,8 @@ export interface View {
   models?: string[];
   /** A reload would lose what it takes to repeat the last request. */
   isTabBound?: boolean;
+  /** The last message holds nothing that the person would lose: keepturn sent it, or they ask it again. */
+  isDisposable?: boolean;
 }
 
 /** A request that the host has built. */
@@ -41,10 +46,11 @@ export type Input =
   | { type: 'posted'; id: string; status: number }
   | { type: 'stop_posted'; turn: string; status: number }
   | ({ type: 'leaving'; call: number } & Leaving)
-  | { type: 'responded'; call: number; isServer?: boolean }
+  | { type: 'responded'; call: number; name?: string }
+  | { type: 'told'; serial: number; status: number; news?: object }
   | { type: 'looked'; heardAt?: number; signs?: Sign[] }
   | { type: 'ended'; call: number; end: End; signs?: Sign[]; isOwnRefusal?: boolean }
-  | { type: 'approves' | 'stops' | 'idle' };
+  | { type: 'approves' | 'resumes' | 'stops' | 'idle' };
 
 /** What the driver needs of a chat library. A host reads and acts, and decides nothing. */
 export interface Host {
@@ -59,10 +65,13 @@ export interface Host {
   mend?(tail: Tail): void;
   withdraw?(id: string): void;
   send?(id: string): void;
-  resume?(): void;
+  /** These are for `keepturn/server`, and `ChatEffect` says what each does. */
+  ask?(asking: Effect<'ask'>): Promise<{ status: number; news?: { error?: string | null } }>;
+  replay?(missed: Effect<'replay'>): void;
+  takeBack?(id: string, isKept: boolean): void;
   /** Both resolve to the status, or 0 if there was no answer. */
   post?(id: string): Promise<number>;
-  postStop?(turn: string): Promise<number>;
+  postStop?(turn: string, isWithdrawal: boolean): Promise<number>;
   closeCalls?(isGone: boolean): void;
   proceed?(): void;
   movedOn?(): void;

@@ -16,7 +16,7 @@ export interface ChatLike {
   regenerate(...parameters: never[]): Promise<void>;
   addToolApprovalResponse(...parameters: never[]): void | PromiseLike<void>;
   addToolOutput(...parameters: never[]): void | PromiseLike<void>;
-  resumeStream(): Promise<void>;
+  resumeStream(...parameters: never[]): Promise<void>;
   clearError(): void;
   stop(): Promise<void>;
   setMessages?(messages: never): void;

@@ -17,8 +17,11 @@ export class ClientTools {
   readonly #claimed = new Set<string>();
   /** In a replay, the answer as the page had it. A replay lacks the outputs that the browser added. */
   #before: Pick<Message, 'parts'> | undefined;
+  /** The replay is of a turn that others have followed. */
+  #isPast = false;
 
-  begin(isReplay: boolean, last: Message | undefined): void {
+  begin(isReplay: boolean, last: Message | undefined, isPast: boolean): void {
+    this.#isPast = isPast;
     this.#before = isReplay ? (last ?? { parts: [] }) : undefined;
     this.#skipped.clear();
   }
@@ -36,7 +39,8 @@ export class ClientTools {
     const call = JSON.stringify([scope, toolCallId, count, digest]);
     // A regenerated answer may make the same call, and a replayed one may have another id.
     const [isFirstInTurn, isFirstInAnswer] = await Promise.all([this.#take(call), this.#take(call + answer?.id)]);
-    const mayRun = isFirstInAnswer && (!before || (isFirstInTurn && callsIn(before) < Math.max(count, 1)));
+    const mayRun =
+      !this.#isPast && isFirstInAnswer && (!before || (isFirstInTurn && callsIn(before) < Math.max(count, 1)));
     if (!mayRun) this.#skipped.set(toolCallId, toolName);
     return mayRun;
   }

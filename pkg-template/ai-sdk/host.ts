@@ -1,5 +1,5 @@
 import { Driver } from '../adapters/driver.js';
-import type { Host, View } from '../adapters/host.js';
+import type { Effect, Host, View } from '../adapters/host.js';
 import { isPlainlySound } from '../answer/mend.js';
 import { type Message, mendMessages, partOf, textMessage } from '../answer/ui-messages.js';
 import { randomId, randomUuid } from '../core/random.js';
@@ -13,6 +13,7 @@ import { ClientTools } from './client-tools.js';
 import type { ChatKeeperOptions } from './options.js';
 import { buildRequest } from './request.js';
 import { MARK, READ_ONLY, Requests, fingerprint } from './requests.js';
+import type { Told } from './server-link.js';
 import { WaitingMessages, type Written, filePartsOf } from './waiting.js';
 
 /** An AI SDK chat, as the driver needs it. */
@@ -25,6 +26,13 @@ export class ChatHost implements Host {
   /** The person's sends that the machine has not decided on yet. */
   readonly #sends = new Map<string, () => void>();
   #reply: { key: string; id: string } | undefined;
+  /** The transcript before the edit or regeneration that is under way. */
+  #redo: { before: Message[]; isEdit: boolean } | undefined;
+  /** The message of the turn that the server has last said the page lacks. */
+  #missedMessage: Message | undefined;
+  /** The transcript that the app was told to load again. */
+  #outdated: Message[] | undefined;
+  #isCatchingUp = false;
   /** How many of the SDK's calls have not returned. */
   #openCalls = 0;
   #seenError: unknown;
@@ -56,6 +64,7 @@ export class ChatHost implements Host {
       answer: messages.slice(at + 1).flatMap(({ parts }) => parts.map(partOf)),
       taken: this.waiting.open.filter((id) => this.has(this.waiting.written.get(id)?.message.id ?? id)),
       models: this.handle && this.options.models?.(),
+      isDisposable: this.#redo?.isEdit === false || (at >= 0 && messages[at]!.id === this.#reply?.id),
       isTabBound: hasOwnOptions && !this.options.requestOptions,
     };
   }
@@ -76,10 +85,12 @@ export class ChatHost implements Host {
     isRedo: boolean,
     send: () => Promise<void>,
   ): Promise<void> {
+    this.noticeLoad();
     const id = randomId();
     let sending: Promise<void> | undefined;
     this.#sends.set(id, () => {
       this.requests.begin({ isRedo }, options);
+      this.#redo = isRedo ? { before: this.#messages, isEdit: draft !== undefined } : undefined;
       sending = this.#track(send());
     });
     const loading = this.driver.lazy.start();
@@ -104,6 +115,7 @@ export class ChatHost implements Host {
   }
 
   steer(text: string, isQueued: boolean, body: object | undefined): void {
+    this.noticeLoad();
     const present = this.requests.optionsFor(true);
     const options =
       this.options.requestOptions || body
@@ -148,6 +160,7 @@ export class ChatHost implements Host {
     const { own } = this.handle;
     const options = written.options ?? this.options.requestOptions?.();
     this.requests.begin({ written }, options);
+    this.#redo = undefined;
     void this.#track(Promise.resolve(written.request).then(() => own.sendMessage(written.message, options)));
   }
 
@@ -155,10 +168,11 @@ export class ChatHost implements Host {
     if (!this.handle) return this.settle();
     const options = this.requests.optionsFor(isByHand);
     if (isByHand) this.requests.callOptions = this.options.requestOptions ? options : this.requests.callOptions;
+    if (action.type === 'reply') this.#redo = undefined;
     const reply = action.type === 'reply' ? textMessage(this.#generateId(), action.text) : undefined;
     this.#reply = reply && { key: action.key, id: reply.id };
     [this.requests.purpose, this.requests.action] = [{ action, isByHand }, action];
-    const [{ handle }, before] = [this, this.requests.open];
+    const [handle, before] = [this.handle, this.requests.open];
     const readBack = (): Promise<void> | undefined =>
       handle.isCutOff && this.requests.open !== before
         ? handle.own.sendMessage(undefined, { headers: { [MARK]: READ_ONLY } })
@@ -168,9 +182,42 @@ export class ChatHost implements Host {
     );
   }
 
-  resume(): void {
-    // A resume that fails leaves the chat as it was.
-    void this.#track(this.handle?.chat.resumeStream().catch(() => {}) ?? Promise.resolve());
+  async ask(asking: Effect<'ask'>): Promise<Told> {
+    const told = await this.requests.server.ask(asking, this.#messages);
+    this.#missedMessage = told.news?.message;
+    return told;
+  }
+
+  replay({ turn, hasMessage, isLast }: Effect<'replay'>): void {
+    const { handle } = this;
+    const [key, message] = [randomId(), this.#missedMessage];
+    if (!handle) return this.settle();
+    let before: Message[] = [];
+    const onFound = (): void => {
+      if (hasMessage && message && !this.has(message.id)) handle.messages = [...handle.messages, message];
+    };
+    // The log has the whole answer, and the SDK would add it to what the page has.
+    const onAdmitted = (): void => {
+      before = handle.messages;
+      handle.messages = before.slice(0, before.findLastIndex(({ role }) => role === 'user') + 1);
+    };
+    const restore = (): void => {
+      const { messages } = handle;
+      if (messages.length < before.length && messages.at(-1) === before[messages.length - 1]) handle.messages = before;
+    };
+    this.requests.replay = { key, turn, isLast, onFound, onAdmitted };
+    void this.#track(handle.chat.resumeStream({ headers: { [MARK]: key } } as never).then(restore, restore));
+  }
+
+  takeBack(id: string, isKept: boolean): void {
+    const [{ handle }, messages] = [this, this.#messages];
+    const last = messages.at(-1);
+    if (!handle || last?.role !== 'user') return;
+    if (isKept)
+      this.waiting.keep(id, this.waiting.written.get(id) ?? { message: last, options: this.requests.callOptions });
+    if (this.#redo && isKept) this.waiting.written.get(id)!.message = { ...last, id: this.#generateId() };
+    handle.messages = this.#redo?.before ?? messages.slice(0, -1);
+    this.#redo = undefined;
   }
 
   abort(): void {
@@ -191,11 +238,13 @@ export class ChatHost implements Host {
     const { message, options, request } = this.waiting.written.get(id)!;
     const isQueued = this.waiting.activity.value.steers.some((steer) => steer.id === id && steer.isQueued);
     const body = Promise.resolve(request).then((built) => ({ ...(built?.body ?? options?.body), messages: [message] }));
-    return this.requests.post(isQueued ? 'queue' : 'steer', body);
+    const isWhole = this.handle?.chat.transport !== undefined && request !== undefined;
+    return this.requests.server.post(isQueued ? 'queue' : 'steer', body, isWhole);
   }
 
-  postStop(turn: string): Promise<number> {
-    return this.requests.post('stop', { turn });
+  postStop(turn: string, isWithdrawal: boolean): Promise<number> {
+    const id = this.waiting.written.get(turn)?.message.id ?? turn;
+    return this.requests.server.post('stop', { turn: id, withdraw: isWithdrawal });
   }
 
   closeCalls(isGone: boolean): void {
@@ -212,15 +261,26 @@ export class ChatHost implements Host {
 
   movedOn(): void {
     this.handle?.chat.clearError();
-    this.options.onMovedOn?.();
+    this.#outdated = this.#messages;
+    const loading: unknown = this.options.onMovedOn?.();
+    if (loading instanceof Promise) void loading.then(() => this.noticeLoad(true));
+  }
+
+  /** After `movedOn`, other messages are those that the app has loaded. */
+  noticeLoad(isLoaded = false): void {
+    if (!this.#outdated || (!isLoaded && this.#outdated === this.#messages)) return;
+    this.#outdated = undefined;
+    this.driver.tell({ type: 'seen', isNewHost: true });
   }
 
   show(activity: ChatActivity): void {
     this.waiting.show(activity);
+    if (this.#isCatchingUp !== (this.#isCatchingUp = activity.isCatchingUp)) this.onReconnecting(this.#isCatchingUp);
   }
 
   onBegin(isReplay: boolean): void {
-    this.tools.begin(isReplay, this.#messages.at(-1));
+    if (isReplay) this.#redo = undefined;
+    this.tools.begin(isReplay, this.#messages.at(-1), isReplay && this.requests.replay?.isLast === false);
   }
 
   readonly onReconnecting = (isReconnecting: boolean): void =>

@@ -89,8 +89,10 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
   attach(chat: ChatLike): void {
     this.#start();
     const [host, { handle }] = [this.#host, this.#handles.get(chat.stop)!];
-    if (handle === host.handle) this.driver.tell({ type: 'seen' });
-    else {
+    if (handle === host.handle) {
+      host.noticeLoad();
+      this.driver.tell({ type: 'seen' });
+    } else {
       const name = nameOf(this.options);
       if (host.handle) this.#keepUnseen();
       handle.messages = keepers.takeUnseen(name, handle.messages);
@@ -173,7 +175,7 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
   #isSender({ headers, body }: ChatRequest): boolean {
     const { requests, handle } = this.#host;
     return headers.has(MARK) && headers.get(MARK) !== READ_ONLY
-      ? headers.get(MARK) === requests.action?.key
+      ? [requests.action?.key, requests.replay?.key].includes(headers.get(MARK)!)
       : body?.id !== undefined && body.id === handle?.chat.id;
   }
 

@@ -6,8 +6,8 @@ import type { RequestOptions } from './chat.js';
 export interface ChatKeeperOptions extends KeeperOptions, Pick<FetchOptions, 'fetch' | 'resumeUrl'> {
   /** The transport's `api`, if `keepturn/server` answers there. Stop, steering and a reload then go through it. */
   api?: string;
-  /** With `api`: the conversation has gone on elsewhere. Load it again. */
-  onMovedOn?(): void;
+  /** With `api`: the conversation has gone on elsewhere. Load it again, and return the promise of that. */
+  onMovedOn?(): unknown;
   /** The present credentials, for every request. With a plain `Chat`, its transport's are used by default. */
   headers?: FetchOptions['headers'];
   /** The id of each message that keepturn makes. By default a plain `Chat`'s own, or else a UUID. */

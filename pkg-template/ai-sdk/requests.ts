@@ -12,6 +12,7 @@ import type { ChatHandle, RequestOptions } from './chat.js';
 import type { ChatKeeperOptions } from './options.js';
 import { type ChatRequest, buildRequest, choicesOf, mapMessages, withChoices, withTrigger } from './request.js';
 import { WatchedResponse } from './response.js';
+import { ServerLink } from './server-link.js';
 import type { Written } from './waiting.js';
 
 /** Marks our own send on its way through the SDK. It never leaves the page. */
@@ -29,6 +30,14 @@ export interface Purpose {
   isByHand?: boolean;
   isRedo?: boolean;
   written?: Written;
+}
+
+export interface Replay {
+  key: string;
+  turn: string;
+  isLast: boolean;
+  onFound(): void;
+  onAdmitted(): void;
 }
 
 export interface Surroundings {
@@ -54,10 +63,13 @@ export class Requests {
   open: WatchedResponse | undefined;
   /** The last request, before any `amend`. */
   #last: { request: ChatRequest; turn: string | undefined; choices: number | undefined } | undefined;
-  /** The URL whose answer showed it to be `keepturn/server`. Stop must reach it, even if the app has not named it. */
-  #foundApi: string | undefined;
+  /** The server's turn that the next resume is for. */
+  replay: Replay | undefined;
+  readonly server: ServerLink;
 
-  constructor(private readonly chat: Surroundings) {}
+  constructor(private readonly chat: Surroundings) {
+    this.server = new ServerLink(chat, async () => [this.#last?.request, await this.#present()]);
+  }
 
   /** The person sends anew, so the last request is not the one to repeat. */
   begin(purpose: Purpose, options: RequestOptions | undefined): void {
@@ -81,7 +93,7 @@ export class Requests {
     if (mark === READ_ONLY) throw new DOMException('The messages were read.', 'AbortError');
     if (!handle) return (this.chat.options.fetch ?? fetch)(fresh.url, { ...fresh.init, headers: fresh.headers });
     void driver.lazy.start();
-    if ((fresh.init.method ?? 'GET') === 'GET') return this.#resume(fresh);
+    if ((fresh.init.method ?? 'GET') === 'GET') return this.#resume(fresh, mark);
 
     const isStale = mark !== undefined && mark !== this.purpose?.action?.key;
     const purpose = (isStale ? undefined : this.purpose) ?? {};
@@ -89,7 +101,13 @@ export class Requests {
     const { request, choices } = await this.#shape(fresh, purpose, handle.messages, isOwn);
     const isModelPicked = this.chat.options.isModelPicked?.(request.body ?? {}) ?? Boolean(request.body?.model);
     const writtenWith = purpose.written?.request ? undefined : purpose.written?.choices;
-    const { call, tail, model, after } = await driver.leave({ mark, choices, writtenWith, isModelPicked });
+    const {
+      call,
+      tail,
+      model,
+      after,
+      known = this.chat.options.api && '',
+    } = await driver.leave({ mark, choices, writtenWith, isModelPicked });
 
     const isRepeat = purpose.action?.type === 'retry' && this.#last?.turn !== undefined;
     this.#last = { request, choices, turn: handle.messages.findLast(({ role }) => role === 'user')?.id };
@@ -110,8 +128,16 @@ export class Requests {
     }
     const headers = overlay(request.headers, await this.chat.options.headers?.());
     // The server knows a repeated request by its input's id, or else never had it: then no turn of its own has failed.
-    if (after && this.chat.options.api)
+    if (after && this.server.api)
       headers.set(HEADERS.after, encodeURIComponent(isRepeat ? purpose.action!.key : after));
+    if (typeof known === 'string') {
+      const [message, before] = handle.messages.filter(({ role }) => role === 'user').toReversed();
+      const page = Object.entries({ known, message: message?.id, before: before?.id, conversation: body?.id });
+      headers.set(
+        HEADERS.turn,
+        `${new URLSearchParams(page.filter(([, id]) => typeof id === 'string') as string[][])}`,
+      );
+    }
     const init = { ...request.init, headers, body: body ? JSON.stringify(body) : request.init.body };
     return this.#watch(call, request.url, init).watch(await fetchThrough(this.chat.options.fetch, request.url, init));
   }
@@ -131,22 +157,34 @@ export class Requests {
     let request = kept ? withChoices(kept, fresh, said, isOwn) : fresh;
     if (action && (last || !isRetry)) request = withTrigger(request, isRetry ? last?.request : undefined);
     // Two regenerations or edits can look alike, and are two inputs. A retry of one is the same input.
-    const input = isRetry ? last?.request.headers.get(HEADERS.input) : isRedo && this.chat.options.api && randomId();
+    const input = isRetry ? last?.request.headers.get(HEADERS.input) : isRedo && this.server.api && randomId();
     if (input) request.headers.set(HEADERS.input, input);
     else if (kept) request.headers.delete(HEADERS.input);
     return { request, choices: (repeats ? last.choices : undefined) ?? fingerprint(request, said) };
   }
 
   /** A request for a stream to resume says nothing of the turn, unless there is one. */
-  async #resume({ url, init, headers: given }: ChatRequest): Promise<Response> {
-    const headers = overlay(given, await this.chat.options.headers?.());
-    const turn = this.chat.handle?.messages.findLast(({ role }) => role === 'user')?.id;
-    if (this.chat.options.api && turn) headers.set(HEADERS.turn, encodeURIComponent(turn));
-    const result = await fetchThrough(this.chat.options.fetch, url, { ...init, headers });
-    if (isThrown(result)) throw result.error;
-    if (result.status !== 200) return result;
-    const { call } = await this.chat.driver.leave({ isResume: true });
-    return this.#watch(call, url, { ...init, headers }).watch(result);
+  async #resume(fresh: ChatRequest, mark: string | undefined): Promise<Response> {
+    const { driver, options } = this.chat;
+    const replay = mark === this.replay?.key ? this.replay : undefined;
+    const nothing = new Response(null, { status: 204 });
+    await driver.lazy.start();
+    // The machine asks what the page lacks, and a second stream would write the answer twice.
+    if (!replay && options.api && driver.isRunning) return (driver.tell({ type: 'resumes' }), nothing);
+    const own = replay && (await this.server.access({ at: replay.turn, prelude: '1' }));
+    const init = { ...fresh.init, ...(own?.init ?? { headers: overlay(fresh.headers, await options.headers?.()) }) };
+    const url = own?.url ?? fresh.url;
+    const result = await fetchThrough(options.fetch, url, init);
+    if (isThrown(result) || result.status !== 200) {
+      if (replay) return nothing;
+      if (isThrown(result)) throw result.error;
+      return result;
+    }
+    replay?.onFound();
+    const { call } = await driver.leave({ isResume: true });
+    const watched = this.#watch(call, url, init);
+    replay?.onAdmitted();
+    return watched.watch(result);
   }
 
   #watch(call: number, url: string, init: RequestInit): WatchedResponse {
@@ -156,12 +194,14 @@ export class Requests {
       loading: driver.lazy.start(),
       fetch: plainFetch(options.fetch),
       resumeUrl: options.resumeUrl,
-      headers: async () => (await this.#access()).headers,
+      api: options.api,
+      headers: async () => (await this.server.access()).init.headers,
       onEvents,
       onReconnecting,
-      onResponse: (isServer) => {
-        if (isServer && init.body) this.#foundApi = url;
-        driver.tell({ type: 'responded', call, isServer });
+      onResponse: (resumeUrl) => {
+        const name = new URLSearchParams(resumeUrl?.split('?')[1]).get('at') ?? undefined;
+        if (name && init.body) this.server.found = url;
+        driver.tell({ type: 'responded', call, name });
       },
       onEnd(ended, error) {
         if (error === 'An error occurred.') tellDeveloper(MASKED_ERRORS);
@@ -170,44 +210,10 @@ export class Requests {
     }));
   }
 
-  /** The last request's headers, with the credentials as they are now. */
-  async #access(): Promise<{ headers: Headers; credentials: RequestCredentials | undefined }> {
-    const { handle, options } = this.chat;
-    const present = await buildRequest(
-      handle?.chat.transport,
-      handle?.chat.id,
-      handle?.messages ?? [],
-      this.optionsFor(false),
-    );
-    const last = this.#last?.request;
-    const headers = overlay(
-      last ? withCredentials(last.headers, present.headers) : present.headers,
-      await options.headers?.(),
-    );
-    for (const name of Object.values(HEADERS)) headers.delete(name);
-    return { headers, credentials: last?.init.credentials ?? present.init.credentials };
-  }
-
-  /** A request to `keepturn/server` beside the chat's own. It resolves to the status, or 0 if there was no answer. */
-  async post(action: string, body: object | Promise<object>): Promise<number> {
-    const { api = this.#foundApi!, conversation, fetch: own } = this.chat.options;
-    const hangUp = new AbortController();
-    const timer = setTimeout(() => hangUp.abort(), 30_000);
-    try {
-      const init = {
-        ...(await this.#access()),
-        method: 'POST',
-        body: JSON.stringify({ ...(await body), id: conversation }),
-      };
-      const url = `${api}${api.includes('?') ? '&' : '?'}action=${action}`;
-      const hungUp = new Promise<{ status: 0 }>((resolve) =>
-        hangUp.signal.addEventListener('abort', () => resolve({ status: 0 })),
-      );
-      return (await Promise.race([plainFetch(own)(url, { ...init, signal: hangUp.signal }), hungUp])).status;
-    } catch {
-      return 0;
-    } finally {
-      clearTimeout(timer);
-    }
+  /** The request that the chat would make now. What `useChat` returns tells only of the per-call options. */
+  async #present(): Promise<ChatRequest> {
+    const { chat, messages = [] } = this.chat.handle ?? {};
+    const id = chat?.transport ? chat.id : this.chat.options.conversation;
+    return buildRequest(chat?.transport, id, messages, this.optionsFor(false));
   }
 }

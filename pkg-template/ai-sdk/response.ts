@@ -15,9 +15,10 @@ export interface Ended {
 }
 
 export interface Watcher extends FetchOptions {
+  api: string | undefined;
   /** Resolves when the wasm has loaded, or could not. */
   loading: Promise<void>;
-  onResponse(isServer: boolean): void;
+  onResponse(resumeUrl: string | null): void;
   onEvents(bytes: Uint8Array): void;
   onEnd(ended: Ended, error?: unknown): void;
 }
@@ -44,7 +45,7 @@ export class WatchedResponse {
   async watch(result: Response | Thrown): Promise<Response> {
     const response = isThrown(result) ? result.response : result;
     if (response?.ok && response.body) {
-      this.watcher.onResponse(response.headers.has(HEADERS.resume));
+      this.watcher.onResponse(response.headers.get(HEADERS.resume));
       this.init.signal?.addEventListener('abort', () => this.#end({ end: 'detach' }));
       return withBody(response, isEventStream(response) ? this.#eventSource(response) : this.#textSource(response));
     }
@@ -59,6 +60,9 @@ export class WatchedResponse {
         { message, status, headers },
       );
     } else this.#end({ end: 'no_response' }, (result as Thrown).error ?? '');
+    // The page catches up and sends again, which is no error for the app to show.
+    if (response?.headers.has(HEADERS.refusal) && [409, 410].includes(response.status))
+      throw new DOMException('The conversation has moved on.', 'AbortError');
     if (isThrown(result)) throw result.error;
     return result;
   }
@@ -78,7 +82,7 @@ export class WatchedResponse {
 
   #eventSource(response: Response): UnderlyingDefaultSource<Uint8Array> {
     const early = isReady() ? undefined : new EarlyEvents(response, this.watcher.loading);
-    const first = describe(this.url, this.init, response);
+    const first = { ...describe(this.url, this.init, response), api: this.watcher.api };
     return {
       pull: async (controller) => {
         const sink = {

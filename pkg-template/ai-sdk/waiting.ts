@@ -98,6 +98,12 @@ export class WaitingMessages {
       this.activity.set({ ...this.activity.value, steers });
   }
 
+  /** A message that the machine already lists. */
+  keep(id: string, written: Written): void {
+    this.written.set(id, written);
+    if (this.#shown) this.show(this.#shown);
+  }
+
   /** The ids of those that are not known to be delivered. */
   get open(): string[] {
     return (
@@ -110,7 +116,7 @@ export class WaitingMessages {
   save(): void {
     const { waiting = [], turn, stoppedTurns = [], hasLeft } = this.#shown ?? {};
     const steers = waiting
-      .filter(({ isSafe }) => !isSafe)
+      .filter(({ id, isSafe }) => !isSafe && this.written.has(id))
       .map(({ id, isQueued, status }) => {
         const { message, choices } = this.written.get(id)!;
         const { parts, metadata } = message;

@@ -1,25 +1,25 @@
-import { pause } from '../core/pause.js';
-import { Journal } from './journal.js';
-import { type Settings, Shift } from './shift.js';
+import { Alarm, POLL_MS } from './alarm.js';
+import type { Driver } from './driver.js';
+import { Lease } from './lease.js';
 import type { Turn } from './turn.js';
 
-/** How often a loop that is kept waiting asks for the lease again. */
-const RETRY_MS = 250;
+/** A wait of up to this long is sat out in the process. A longer one holds none. */
+export const SHORT_WAIT_MS = 60_000;
 
 /**
  * A conversation's turns, one after another: `for await (const turn of loop)`. A turn is complete when the loop goes on,
  * and has failed if the loop is left before its `finish`. Nothing is held between turns, or before the first.
  */
-export class Loop implements AsyncIterable<Turn> {
+export class Loop<Context = unknown> implements AsyncIterable<Turn<Context>> {
   readonly #stopListeners = new Set<() => void>();
-  /** @internal The one that is on now. */
-  shift: Shift | undefined;
+  /** @internal The one that is held now. */
+  lease: Lease | undefined;
   /** @internal */
   count = 0;
 
   /** @internal */
   constructor(
-    private readonly settings: Settings,
+    private readonly driver: Driver,
     readonly conversation: string,
     private readonly options: { waits: boolean; signal?: AbortSignal },
   ) {}
@@ -30,7 +30,32 @@ export class Loop implements AsyncIterable<Turn> {
     return () => void this.#stopListeners.delete(listener);
   }
 
-  [Symbol.asyncIterator](): AsyncIterator<Turn> {
+  /** @internal The lease for the next run, or nothing once there is none to wait for. */
+  async next(signal: AbortSignal, mayBegin = true): Promise<Lease | undefined> {
+    const { driver, conversation, options } = this;
+    const changed = new Alarm();
+    const [unwatch, isTold] = driver.watch(conversation, ({ log }) => void (log === undefined && changed.ring()));
+    driver.closing.signal.addEventListener('abort', changed.ring);
+    try {
+      while (!signal.aborted && !driver.closing.signal.aborted) {
+        const taken = await Lease.take(driver, conversation, mayBegin);
+        if (taken instanceof Lease) {
+          if (taken.turn) return (this.lease = Object.assign(taken, { onStop: () => this.#stopped() }));
+          continue;
+        }
+        const left = taken.type === 'busy' ? taken.until - Date.now() : Infinity;
+        // The lease's holder looks for more work after it has let go, so no input is left behind.
+        if (!options.waits && !(mayBegin && taken.type === 'busy' && taken.waits && left <= SHORT_WAIT_MS)) break;
+        await changed.wait(Math.min(left, isTold ? driver.settings.leaseMs : 2 * POLL_MS), signal);
+      }
+      return undefined;
+    } finally {
+      unwatch();
+      driver.closing.signal.removeEventListener('abort', changed.ring);
+    }
+  }
+
+  [Symbol.asyncIterator](): AsyncIterator<Turn<Context>> {
     // A generator that waits cannot be told to return until it is woken.
     const left = new AbortController();
     const turns = this.#turns(left);
@@ -43,42 +68,23 @@ export class Loop implements AsyncIterable<Turn> {
     };
   }
 
-  async *#turns(left: AbortController): AsyncGenerator<Turn, void> {
-    const { settings, conversation, options } = this;
-    const { signal } = left;
-    const leave = (): void => {
-      left.abort();
-      void this.shift?.end(false);
-    };
+  async *#turns(left: AbortController): AsyncGenerator<Turn<Context>, void> {
+    const [{ options }, { signal }] = [this, left];
+    const leave = (): void => void [left.abort(), this.lease?.end(false)];
     options.signal?.addEventListener('abort', leave);
     try {
-      while (!signal.aborted && !options.signal?.aborted) {
-        const [isIdle, inputEnd] = await Journal.using(
-          settings.store,
-          conversation,
-          (journal) => [journal.ledger.isIdle(), journal.inputEnd] as const,
-        );
-        this.shift =
-          isIdle || signal.aborted ? undefined : await Shift.take(settings, conversation, true, () => this.#stopped());
-        if (this.shift?.turn) {
-          this.count++;
-          if (!signal.aborted) yield this.shift.turn;
-          await Promise.race([this.shift.turn.piped, this.shift.ended]);
-          await this.shift.end(!signal.aborted);
-        } else if (!this.shift) {
-          // The lease's holder looks for more work after it has let go, so no input is left behind.
-          if (!options.waits) return;
-          await (isIdle
-            ? settings.store.read(conversation, 'input', inputEnd, { ms: settings.leaseMs, signal })
-            : pause(RETRY_MS, signal));
-        }
+      for (let lease; !options.signal?.aborted && (lease = await this.next(signal));) {
+        this.count++;
+        if (!signal.aborted) yield lease.turn as Turn<Context>;
+        await Promise.race([lease.turn!.piped, lease.ended]);
+        await lease.end(!signal.aborted);
       }
     } finally {
       options.signal?.removeEventListener('abort', leave);
-      const { shift } = this;
+      const { lease } = this;
       // What the app's loop threw reaches its caller only after this, and that caller still has to write it into the turn.
-      if (options.waits) await shift?.end(false);
-      else setTimeout(() => void shift?.end(false));
+      if (options.waits) await lease?.end(false);
+      else setTimeout(() => void lease?.end(false));
       this.#stopListeners.clear();
     }
   }
@@ -88,7 +94,7 @@ export class Loop implements AsyncIterable<Turn> {
       try {
         listener();
       } catch (error) {
-        this.settings.onError(error);
+        this.driver.settings.onError(error);
       }
     }
   }

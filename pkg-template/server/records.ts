@@ -1,22 +1,44 @@
-// How records lie in the logs. Those that decisions rest on begin with `{`, and are Rust's.
+// How a turn lies in the store. Its body is a log of one record. Each record of its output begins with its kind and
+// the tag of its writer, by which that writer knows an append whose answer was lost.
 
-/** Events, one line of JSON each. */
-export const EVENTS = 'e';
-/** Events for a reader that has nothing of the message yet. */
-export const PRELUDE = 'p';
+export const KINDS = {
+  /** The first record: the person's message, for a page that lacks it. */
+  message: 'm',
+  /** Events, one line of JSON each: those that `run` wrote itself, those of `answer()`, and those of subtasks. */
+  own: 'e',
+  answer: 'a',
+  subtask: 's',
+  /** Events for a reader that has nothing of the message yet. */
+  prelude: 'p',
+  /** Another process has taken the log over, to end the turn or to call `run` again. */
+  fence: 'f',
+  rerun: 'r',
+  end: 'z',
+} as const;
 
+export type Kind = (typeof KINDS)[keyof typeof KINDS];
+
+export const TAG_LENGTH = 8;
+/** As much as one read brings. */
+export const PAGE_BYTES = 1_000_000;
 const MAX_EVENT = 16_000_000;
 
-export function isControl(record: string): boolean {
-  return record.startsWith('{');
+export const bodyLog = (id: string): string => `b.${id}`;
+export const outputLog = (id: string): string => `o.${id}`;
+
+export function recordOf(kind: Kind, payload = '', tag = '-'.repeat(TAG_LENGTH)): string {
+  return kind + tag + payload;
 }
 
-export function isComplete(record: string): boolean {
-  return record.startsWith('{"v":1,"type":"complete"');
+export function payloadOf(record: string): string {
+  return record.slice(1 + TAG_LENGTH);
 }
 
 export function eventsOf(record: string, withPrelude: boolean): string[] {
-  return record[0] === EVENTS || (withPrelude && record[0] === PRELUDE) ? record.slice(1).split('\n') : [];
+  const kind = record[0];
+  const hasEvents =
+    kind === KINDS.own || kind === KINDS.answer || kind === KINDS.subtask || (withPrelude && kind === KINDS.prelude);
+  return hasEvents ? payloadOf(record).split('\n') : [];
 }
 
 export function checkSize(event: string): string {
@@ -25,8 +47,24 @@ export function checkSize(event: string): string {
   return event;
 }
 
-/** An input is its control record, a line break, and its body. */
-export function splitInput(record: string): [control: string, body: string] {
+export type Body = Record<string, unknown>;
+
+/** What an input came with. A follow-up that `isWhole` has all its choices, and takes none from the request before. */
+export interface Stored {
+  body: Body;
+  context?: unknown;
+  isWhole?: boolean;
+}
+
+export function bodyRecord({ context, isWhole }: Stored, text: string): string {
+  return `${JSON.stringify({ context, isWhole })}\n${text}`;
+}
+
+export function storedOf(record: string): Stored {
   const end = record.indexOf('\n');
-  return [record.slice(0, end), record.slice(end + 1)];
+  return { ...(JSON.parse(record.slice(0, end)) as object), body: JSON.parse(record.slice(end + 1)) as Body };
+}
+
+export function messagesOf(body: Body): Body[] {
+  return (body.messages ?? [body.message]) as Body[];
 }

@@ -2,14 +2,20 @@
 
 import { isObject } from '../core/arguments.js';
 import { randomId } from '../core/random.js';
+import type { Consent } from '../generated/Consent.js';
+import type { TurnCommand } from '../generated/TurnCommand.js';
 import { HEADERS } from '../stream/wire.js';
 import type { Cursor } from './reader.js';
-import { server } from './wasm.js';
+import type { Body } from './records.js';
 
 const MAX_BODY = 32_000_000;
+const MAX_DEPTH = 500;
 const MAX_ID = 1000;
+const MAX_RULES = 8000;
 /** An automatic input is judged by the latest of these. */
 const MAX_SEEN = 200;
+
+export const BAD_CURSOR = "Last-Event-ID must be the id of one of this turn's events.";
 
 export class Refusal extends Error {
   constructor(
@@ -20,16 +26,19 @@ export class Refusal extends Error {
   }
 }
 
+/** Catching up counts as `resume`, and what the person does about a wait as `stop`. */
+export type Action = 'send' | 'steer' | 'queue' | 'stop' | 'resume';
+
 export type Asked = { conversation: string } & (
-  | { action: 'send' | 'steer' | 'queue'; offer: string; body: string }
-  | { action: 'stop'; turn: string | undefined }
-  | { action: 'resume'; turn: string | undefined; place?: Place }
+  | { type: 'input'; command: Extract<TurnCommand, { type: 'offer' }>; text: string; body: Body; isWhole: boolean }
+  | { type: 'command'; command: TurnCommand }
+  | { type: 'news'; command: Extract<TurnCommand, { type: 'ask' }> }
+  | { type: 'stream'; message: string | undefined; place: Partial<Place> }
 );
 
 /** What a resume URL names. */
 export interface Place {
-  at: number;
-  name?: string;
+  id: string;
   withPrelude: boolean;
   cursor?: Cursor;
 }
@@ -49,9 +58,20 @@ function decoded(value: string | null | undefined, name: string): string | undef
   }
 }
 
-async function readBody(request: Request): Promise<[text: string, body: Record<string, unknown>]> {
+function isTooDeep(body: object): boolean {
+  let level: object[] = [body];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > MAX_DEPTH) return true;
+    level = level.flatMap((value) => Object.values(value).filter(isObject));
+  }
+  return false;
+}
+
+async function readBody(request: Request): Promise<[text: string, body: Body]> {
   const tooLarge = new Refusal(413, `The body is over the limit of ${MAX_BODY} bytes.`);
   if (Number(request.headers.get('content-length')) > MAX_BODY) throw tooLarge;
+  if (request.bodyUsed)
+    throw new Error('keepturn: the route has read the body. Read request.clone(), or give the option body to handle()');
   let size = 0;
   const limit = new TransformStream<Uint8Array, Uint8Array>({
     transform: (bytes, controller) =>
@@ -59,78 +79,147 @@ async function readBody(request: Request): Promise<[text: string, body: Record<s
   });
   try {
     const text = await new Response(request.body?.pipeThrough(limit)).text();
-    const body: unknown = JSON.parse(text);
-    if (isObject(body) && !Array.isArray(body)) return [text, body];
+    return [text, JSON.parse(text) as Body];
   } catch (error) {
     throw size > MAX_BODY ? tooLarge : new Refusal(400, `The body is not JSON: ${(error as Error).message}`);
   }
-  throw new Refusal(400, 'The body must be a JSON object.');
+}
+
+/** The person's switch and rules, as a request or a change of them brings them. */
+export function consentOf(given: unknown): Consent | undefined {
+  if (given === undefined || given === null) return undefined;
+  const { enabled, rules } = isObject(given) ? given : ({} as Body);
+  const areRules = rules === undefined || rules === null || (typeof rules === 'string' && rules.length <= MAX_RULES);
+  if (typeof enabled === 'boolean' && areRules) return { enabled, rules: (rules as string | null) ?? undefined };
+  throw new Refusal(400, `consent must have enabled, and at most ${MAX_RULES} characters of rules.`);
+}
+
+/** What a page says of itself in a POST's `keepturn-turn` header. */
+export function pageOf(request: Request): URLSearchParams {
+  return new URLSearchParams(request.method === 'POST' ? (request.headers.get(HEADERS.turn) ?? '') : '');
+}
+
+export function consentIn(page: URLSearchParams): Consent | undefined {
+  return consentOf(
+    page.has('enabled') ? { enabled: page.get('enabled') === '1', rules: page.get('rules') } : undefined,
+  );
+}
+
+function approvalsIn(message: Body): [string, boolean][] {
+  const parts = message.role === 'assistant' && Array.isArray(message.parts) ? message.parts.filter(isObject) : [];
+  const answered = parts.filter(({ state, approval }) => state === 'approval-responded' && isObject(approval));
+  return answered.map(({ toolCallId, approval }) => [
+    JSON.stringify([toolCallId, (approval as Body).id]),
+    (approval as Body).approved === true,
+  ]);
 }
 
 /** The AI SDK's `messages`, or the one `message` that apps send which keep the history themselves. */
-function offerOf(body: Record<string, unknown>, headers: Headers, action: string): string {
+function offerOf(body: Body, request: Request, action: string): Extract<TurnCommand, { type: 'offer' }> {
   const messages: unknown = body.messages ?? (body.message === undefined ? undefined : [body.message]);
   if (!Array.isArray(messages) || messages.length === 0 || !messages.every(isObject))
     throw new Refusal(
       400,
       'body.messages must be a list of at least one message, or body.message one message: an object with an id.',
     );
-  const last = messages.at(-1)!;
+  const [last, page] = [messages.at(-1)!, pageOf(request)];
   if (action !== 'send' && (last.role !== 'user' || !Array.isArray(last.parts) || !body.messages))
     throw new Refusal(400, "A steer or a queued message needs body.messages, ending with { id, role: 'user', parts }.");
-  const seen = messages
-    .filter(({ role }) => role !== 'assistant')
-    .slice(-MAX_SEEN)
-    .map((message) => id(message.id, "A message's id"));
+  const said = messages.filter(({ role }) => role !== 'assistant' && role !== 'system').slice(-MAX_SEEN);
+  // A body with only the last message does not tell which came before.
+  const seen = page.has('message')
+    ? [...page.getAll('before'), page.get('message')]
+    : (said.length > 0 ? said : [last]).map((message) => message.id);
+  const given = decoded(request.headers.get(HEADERS.input), HEADERS.input);
   // An edited message, and an answer that goes on after a tool's result, keep their ids and are new inputs all the same.
-  const byMessage = (): string =>
-    body.trigger === 'regenerate-message' ? randomId() : JSON.stringify([last.id, last.parts]);
-  return JSON.stringify({
-    input: decoded(headers.get(HEADERS.input), HEADERS.input) ?? byMessage(),
-    message: seen.at(-1) ?? id(last.id, "A message's id"),
-    mode: action === 'send' ? 'turn' : action,
-    after: decoded(headers.get(HEADERS.after), HEADERS.after),
-    seen,
-  });
-}
-
-function placeOf(query: URLSearchParams, lastEventId: string | null): Place | undefined {
-  const position =
-    lastEventId === null ? undefined : (server().eventPosition(lastEventId) as [number, number] | undefined);
-  if (lastEventId !== null && !position)
-    throw new Refusal(400, "Last-Event-ID must be the id of one of this turn's events.");
-  if (!query.has('at') && !position) return undefined;
-  if (!/^\d{1,15}$/.test(query.get('at') ?? ''))
-    throw new Refusal(400, `The URL must be the one in the turn's ${HEADERS.resume} header.`);
+  const key =
+    given ??
+    (body.trigger === 'regenerate-message' ? randomId() : JSON.stringify([id(last.id, "A message's id"), last.parts]));
   return {
-    at: Number(query.get('at')),
-    name: query.get('name') ?? '',
-    withPrelude: query.has('prelude'),
-    cursor: position && { record: position[0], skip: position[1] + 1 },
+    type: 'offer',
+    id: randomId().slice(0, 16),
+    key,
+    mode: action === 'steer' || action === 'queue' ? action : 'turn',
+    seen: seen.map((each) => id(each, "A message's id")),
+    known: page.get('known') ?? undefined,
+    after: decoded(request.headers.get(HEADERS.after), HEADERS.after),
+    isRedo: given !== undefined || body.trigger === 'regenerate-message',
+    approvals: approvalsIn(last),
+    consent: consentIn(page),
   };
 }
 
-export async function parse(request: Request): Promise<Asked> {
+function placeOf(query: URLSearchParams, lastEventId: string | null): Partial<Place> {
+  const position = /^([1-9]\d{0,8})\.(\d{1,9})$/.exec(lastEventId ?? '');
+  if (lastEventId !== null && !position) throw new Refusal(400, BAD_CURSOR);
+  if (!query.has('at') && !position) return {};
+  const at = query.get('at') ?? '';
+  if (!/^[\da-z-]{1,32}$/.test(at))
+    throw new Refusal(400, `The URL must be the one in the turn's ${HEADERS.resume} header.`);
+  const cursor = position ? { record: Number(position[1]), skip: Number(position[2]) + 1 } : undefined;
+  return { id: at, withPrelude: query.has('prelude'), cursor };
+}
+
+/** What can be told without the body: the action, and the conversation if the request names it elsewhere. */
+export function headOf(request: Request): { action: Action; conversation: string | undefined } {
   const { pathname, searchParams: query } = new URL(request.url);
+  const named = query.get('conversation') ?? pageOf(request).get('conversation') ?? undefined;
   if (request.method === 'GET') {
     // The AI SDK resumes at `<api>/<id>/stream`.
-    const conversation = id(
-      query.get('conversation') ?? decoded(/\/([^/]+)\/stream$/.exec(pathname)?.[1], 'The conversation'),
-      'The conversation',
-    );
+    const inPath = (): string | undefined => decoded(/\/([^/]+)\/stream$/.exec(pathname)?.[1], 'The conversation');
+    return { action: 'resume', conversation: id(named ?? inPath(), 'The conversation') };
+  }
+  if (request.method !== 'POST') throw new Refusal(405, 'The method must be GET or POST.');
+  const action = query.get('action') ?? 'send';
+  if (!['send', 'steer', 'queue', 'stop', 'control'].includes(action))
+    throw new Refusal(400, 'action must be send, steer, queue, stop or control.');
+  return {
+    action: (action === 'control' ? 'stop' : action) as Action,
+    conversation: named && id(named, 'The conversation'),
+  };
+}
+
+/** `given` is the body, if the app has read it already. */
+export async function parse(request: Request, named: string | undefined, given: unknown): Promise<Asked> {
+  const query = new URL(request.url).searchParams;
+  if (request.method === 'GET' && query.has('news')) {
+    const [known, message, size] = [
+      query.get('known') ?? undefined,
+      query.get('message') ?? undefined,
+      /^\d{1,9}$/.exec(query.get('size') ?? ''),
+    ];
+    const asking = { known, message, size: size ? Number(size[0]) : undefined, wasWatching: query.has('watching') };
+    return { conversation: named!, type: 'news', command: { type: 'ask', ...asking } };
+  }
+  if (request.method === 'GET') {
+    const message = decoded(request.headers.get(HEADERS.turn), HEADERS.turn);
     return {
-      conversation,
-      action: 'resume',
-      turn: decoded(request.headers.get(HEADERS.turn), HEADERS.turn),
+      conversation: named!,
+      type: 'stream',
+      message,
       place: placeOf(query, request.headers.get('last-event-id')),
     };
   }
-  if (request.method !== 'POST') throw new Refusal(405, 'The method must be GET or POST.');
-  const [text, body] = await readBody(request);
-  const [conversation, action] = [id(body.id, 'body.id'), query.get('action') ?? 'send'];
-  if (action === 'stop')
-    return { conversation, action, turn: body.turn === undefined ? undefined : id(body.turn, 'body.turn') };
-  if (action !== 'send' && action !== 'steer' && action !== 'queue')
-    throw new Refusal(400, 'action must be send, steer, queue or stop.');
-  return { conversation, action, offer: offerOf(body, request.headers, action), body: text };
+  const [text, body] = given === undefined ? await readBody(request) : [undefined, given as Body];
+  if (!isObject(body) || Array.isArray(body)) throw new Refusal(400, 'The body must be a JSON object.');
+  if (isTooDeep(body)) throw new Refusal(400, `The body is nested deeper than the limit of ${MAX_DEPTH} levels.`);
+  const [conversation, action] = [id(body.id ?? named, 'body.id'), query.get('action') ?? 'send'];
+  if (conversation !== (named ?? conversation))
+    throw new Refusal(400, 'body.id must be the conversation that the request names.');
+  if (action === 'stop') {
+    const message = body.turn === undefined ? null : id(body.turn, 'body.turn');
+    return { conversation, type: 'command', command: { type: 'stop', message, isWithdrawal: body.withdraw === true } };
+  }
+  if (action === 'control') {
+    const remote = { consent: consentOf(body.consent), cancel: body.cancel === true, sendNow: body.sendNow === true };
+    return { conversation, type: 'command', command: { type: 'control', remote } };
+  }
+  return {
+    conversation,
+    type: 'input',
+    command: offerOf(body, request, action),
+    text: text ?? JSON.stringify(body),
+    body,
+    isWhole: query.has('whole'),
+  };
 }

@@ -1,77 +1,43 @@
-import type { Location } from '../generated/Location.js';
+import type { News } from '../generated/News.js';
+import type { TurnCommand } from '../generated/TurnCommand.js';
 import { HEADERS } from '../stream/wire.js';
-import { Journal } from './journal.js';
-import { readEvents } from './reader.js';
-import { type Place, Refusal } from './request.js';
-import type { Store } from './store.js';
+import { Reader, type Source } from './reader.js';
+import { messagesOf, outputLog, payloadOf } from './records.js';
+import { BAD_CURSOR, type Place, Refusal } from './request.js';
 
-/** How often a reader that hears nothing sends a comment, and sees to it that the turn still has a loop. */
-const QUIET_MS = 2000;
-
-export interface Source {
-  store: Store;
-  conversation: string;
-  /** Starts a loop if none is running. */
-  wake(): void;
+/** Whether the log has the record at `position`. */
+async function hasRecord({ driver, conversation }: Source, id: string, position: number): Promise<boolean> {
+  if ((driver.writers.get(id)?.records.length ?? 0) > position) return true;
+  return (await driver.store.read(conversation, outputLog(id), position, 1)).length > 0;
 }
 
-/** Yields comments while the input at `at` waits, and returns where its turn is then. */
-async function* untilBegun(
-  { store, conversation, wake }: Source,
-  at: number,
-  signal: AbortSignal,
-): AsyncGenerator<string, Location> {
-  const journal = await Journal.open(store, conversation);
-  try {
-    for (let quietSince = Date.now(); ;) {
-      const found = journal.ledger.locate(at) as Location;
-      if (found.type !== 'pending' || signal.aborted) return found;
-      await journal.sync({ ms: QUIET_MS, signal });
-      if (Date.now() - quietSince < QUIET_MS) continue;
-      quietSince = Date.now();
-      wake();
-      yield ': waiting\n\n';
-    }
-  } finally {
-    journal.close();
-  }
+/** The stream of the turn at `place`, if there is one. A cursor that is not of this turn, or has expired, is refused. */
+export async function findTurn(
+  source: Source,
+  place: Partial<Place>,
+  message: string | undefined,
+  url: string,
+): Promise<Response> {
+  const { reply } = await source.driver.step(source.conversation, {
+    type: 'locate',
+    id: place.id ?? null,
+    message: message ?? null,
+  });
+  if (reply.type === 'idle' || (reply.type === 'gone' && place.id === undefined))
+    return new Response(null, { status: 204 });
+  const [id, found] = reply.type === 'located' ? [reply.id, reply] : [place.id!, undefined];
+  const isOpen = found?.records === null;
+  if (isOpen) source.wake();
+  const position = place.cursor?.record ?? 1;
+  if (place.cursor && found?.records && position >= found.records) throw new Refusal(400, BAD_CURSOR);
+  if (!isOpen && !(await hasRecord(source, id, position))) throw new Refusal(410, 'The turn is no longer in the log.');
+  if (isOpen && place.cursor && !(await hasRecord(source, id, position))) throw new Refusal(400, BAD_CURSOR);
+  return streamTurn(source, { withPrelude: true, ...place, id }, url);
 }
 
-async function* turnEvents(source: Source, place: Place, found: Location, signal: AbortSignal): AsyncGenerator<string> {
-  const { store, conversation, wake } = source;
-  const wait = { ms: QUIET_MS, signal };
-  // Something goes out at once, as some servers hold the headers back until then.
-  yield ': open\n\n';
-  if (found.type === 'pending') found = yield* untilBegun(source, place.at, signal);
-  if (signal.aborted) return;
-  if (found.type !== 'turn') throw new Error('keepturn: the turn is no longer in the log');
-  for await (const text of readEvents(
-    store,
-    conversation,
-    place.cursor ?? { record: found.start, skip: 0 },
-    place.withPrelude,
-    wait,
-  )) {
-    if (text === '') wake();
-    yield text || ': running\n\n';
-  }
-}
-
-/** The stream of the turn at `place`. A cursor that is not of this turn, or was trimmed away, is refused. */
-export function streamTurn(source: Source, journal: Journal, place: Place, url: string): Response {
-  const found = journal.ledger.locate(place.at) as Location;
-  if (found.type === 'gone' || (place.name ?? found.name) !== found.name)
-    throw new Refusal(410, 'The turn is no longer in the log.');
-  const record = place.cursor?.record;
-  if (
-    record !== undefined &&
-    (found.type !== 'turn' || record <= found.start || record >= (found.end ?? journal.outputEnd))
-  ) {
-    throw new Refusal(400, "Last-Event-ID must be the id of one of this turn's events.");
-  }
-
+export function streamTurn(source: Source, { id, cursor, withPrelude }: Place, url: string): Response {
   const closed = new AbortController();
-  const events = turnEvents(source, place, found, closed.signal);
+  const events = new Reader(source, id, cursor ?? { record: 1, skip: 0 }, withPrelude).events(closed.signal);
   const encoder = new TextEncoder();
   const body = new ReadableStream<Uint8Array>({
     async pull(controller) {
@@ -86,9 +52,9 @@ export function streamTurn(source: Source, journal: Journal, place: Place, url: 
     },
   });
   const query = new URL(url).searchParams;
-  for (const [name, value] of Object.entries({ conversation: source.conversation, at: place.at, name: found.name }))
-    query.set(name, String(value));
-  if (place.withPrelude) query.set('prelude', '1');
+  query.set('conversation', source.conversation);
+  query.set('at', id);
+  if (withPrelude) query.set('prelude', '1');
   return new Response(body, {
     headers: {
       'content-type': 'text/event-stream',
@@ -99,4 +65,29 @@ export function streamTurn(source: Source, journal: Journal, place: Place, url: 
       'access-control-expose-headers': HEADERS.resume,
     },
   });
+}
+
+/** What came after the last turn that a page knows, with that turn's message if the page lacks it. */
+export async function tellNews(source: Source, command: Extract<TurnCommand, { type: 'ask' }>): Promise<Response> {
+  const { driver, conversation } = source;
+  const { news } = (await driver.step(conversation, command)).reply as { news: News };
+  const id = news.turn!;
+  let message: unknown;
+  if (news.standing === 'missed') {
+    const [first] = news.hasMessage ? await driver.store.read(conversation, outputLog(id), 0, 1) : [];
+    if (news.isOver && !(news.hasMessage ? first : await hasRecord(source, id, 1))) {
+      await driver.step(conversation, { type: 'forget', id });
+      return tellNews(source, command);
+    }
+    if (first) message = JSON.parse(payloadOf(first));
+    // A turn that goes on with an answer has no message of its own, and its body has the one that it answers.
+    if (news.hasMessage && !message) {
+      const input = await driver.store.read(conversation, `b.${id}`, 0, 1);
+      message =
+        input[0] &&
+        messagesOf(JSON.parse(input[0].slice(input[0].indexOf('\n')))).findLast(({ role }) => role === 'user');
+    }
+  }
+  const standing = news.hasMessage && !message ? 'behind' : news.standing;
+  return Response.json({ ...news, standing, message }, { headers: { 'cache-control': 'no-store' } });
 }

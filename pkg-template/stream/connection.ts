@@ -10,6 +10,8 @@ export interface FetchOptions {
 }
 
 export interface FirstRequest {
+  /** What a relative resume URL is relative to, if not `url`. */
+  api?: string;
   url: URL;
   method: string;
   headers: Headers;

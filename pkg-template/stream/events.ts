@@ -33,7 +33,7 @@ export class Events {
     private readonly options: FetchOptions,
   ) {
     const resumeUrl = response.headers.get(HEADERS.resume) ?? options.resumeUrl?.(first.url.href);
-    this.#resumeUrl = resumeUrl ? new URL(resumeUrl, first.url) : undefined;
+    this.#resumeUrl = resumeUrl ? new URL(resumeUrl, new URL(first.api ?? '', first.url)) : undefined;
     const hasAiSdkHeader = response.headers.has('x-vercel-ai-ui-message-stream');
     this.#resumer = new (core('createFetch').Resumer)(hasAiSdkHeader, Boolean(resumeUrl), first.method === 'GET');
     this.#reader = response.body!.getReader();

@@ -4,13 +4,16 @@ use crate::failure::Kind;
 use crate::input::{Checked, Input};
 use crate::policy::{Cause, Gain};
 use crate::time::{MINUTE, Millis};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How long a provider may be silent by default.
 pub const STALL: Millis = 5 * MINUTE;
 
+/// How a server's sentence ends that tells of its provider's silence.
+const SILENT: &str = "(keepturn: timeout, silent)";
+
 /// What a stream has said, in words that fit every protocol.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
 pub enum Sign {
@@ -57,7 +60,7 @@ pub struct Tally {
 }
 
 /// How a request came to its end.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
 pub enum End {
@@ -162,6 +165,7 @@ impl Tally {
             End::Finish => self.judge_finish(context),
             End::Abort if is_timeout(context.text) => Ending::Failed(Cause::Error, Some(Kind::Timeout)),
             End::Abort => Ending::Aborted,
+            End::Error if context.text.ends_with(SILENT) => Ending::Failed(Cause::Nothing, Some(Kind::Timeout)),
             End::Detach => Ending::Detached,
             End::Silence => Ending::Failed(Cause::Nothing, Some(Kind::Timeout)),
             End::Refusal | End::NoResponse if matches!(context.status, Some(504 | 524)) => {

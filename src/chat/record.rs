@@ -30,6 +30,8 @@ pub struct Record {
     #[serde(flatten)]
     pub attempts: Attempts,
     pub failure: Option<Failure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub running: Option<Running>,
     pub answers: Vec<Answer>,
     pub history: Vec<Continuation>,
 }
@@ -55,6 +57,13 @@ pub struct Failure {
     pub held: bool,
     /// The end of the short countdown after a hold, a reload or a sleep.
     pub not_before: Timestamp,
+}
+
+/// A request that is under way, or was when its tab went.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Running {
+    pub turn: String,
+    pub tab: Option<TabId>,
 }
 
 /// A turn whose failure was followed by a send, `sent` or `started`.

@@ -4,12 +4,13 @@ use super::{Cause, Failure, MODEL_FALLBACK, PAUSED_TURN, Pending, fallback};
 use crate::failure::Kind;
 use crate::input::{Checked, Input};
 use crate::time::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+pub const MAX_UNATTENDED: u32 = 20;
 const MAX_ITEMS: usize = 10_000;
 
 /// The automatic sends that came before a failure.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Attempts {
     /// The sends since the last success or progress.
@@ -29,13 +30,13 @@ pub struct Attempts {
     pub model: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct LastSend {
     pub rule: String,
     pub at: Timestamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tried {
     pub model: String,
@@ -59,6 +60,10 @@ pub enum Gain {
 impl Attempts {
     pub fn last_send(&self, rule: &str) -> Option<Timestamp> {
         self.last_sends.iter().find(|last| last.rule == rule).map(|last| last.at)
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.unattended >= MAX_UNATTENDED
     }
 
     /// Counts an automatic send that answers `failure`.

@@ -5,16 +5,18 @@ mod attempts;
 mod fallback;
 mod plan;
 mod reason;
+mod recovery;
 pub mod rules;
 
 pub use attempts::{Attempts, Gain, LastSend, Tried};
 pub use plan::{Pending, Plan, SendType, Situation, preview};
 pub use reason::Reason;
+pub use recovery::{Attempt, Consent, EventType, Next, Recovery, RecoveryEvent, Remote, for_server};
 
 use crate::failure::Kind;
 use crate::input::{Checked, Input};
 use crate::time::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// These stand in for a rule's id in a plan that no rule has made.
 pub const MODEL_FALLBACK: &str = "model-fallback";
@@ -24,7 +26,7 @@ pub const SEND_NOW: &str = "send-now";
 pub const MAX_MODELS: usize = 1000;
 
 /// How a turn failed, where its kind does not say all that the policy needs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     #[default]
@@ -38,7 +40,7 @@ pub enum Cause {
 }
 
 /// A failed attempt. It holds no text.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Failure {
     pub kind: Kind,

@@ -1,5 +1,6 @@
 //! Whether a failure is answered, and when.
 
+use super::attempts::MAX_UNATTENDED;
 use super::fallback::{self, Choice};
 use super::rules::{Effect, Rule, Rulebook, Subject};
 use super::{Attempts, Cause, Failure, MODEL_FALLBACK, PAUSED_TURN, Reason, SEND_NOW, Tried};
@@ -8,7 +9,6 @@ use crate::hash;
 use crate::time::{DAY, Millis, SECOND, Timestamp};
 use serde::Serialize;
 
-const MAX_UNATTENDED: u32 = 20;
 const MAX_AFTER_NOTHING: u32 = 2;
 const MAX_WAIT: Millis = DAY;
 const MAX_DOUBLINGS: u32 = 4;
@@ -125,7 +125,7 @@ impl Situation<'_> {
 
     fn is_allowed(&self) -> Result<(), Reason> {
         refuse_if(!self.enabled, Reason::Disabled)?;
-        refuse_if(self.attempts.unattended >= MAX_UNATTENDED, Reason::UnattendedLimit)
+        refuse_if(self.attempts.is_spent(), Reason::UnattendedLimit)
     }
 
     /// A pause needs no rule of its own, but whoever has switched all rules off wants no sends.

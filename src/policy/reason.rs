@@ -1,8 +1,12 @@
+use crate::failure::{self, Verdict};
 use crate::input::{Checked, Input};
-use serde::Serialize;
+use crate::time::Timestamp;
+use serde::{Deserialize, Serialize};
+
+const GAVE_UP: &str = ", gave up ";
 
 /// Why nothing will be sent.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
 pub enum Reason {
@@ -50,6 +54,18 @@ impl Reason {
         (Self::MovedOn, "moved_on"),
         (Self::Refused, "refused"),
     ];
+
+    /// The sentence of `safeError`. Where one place has given up it says so, and the next does not begin again.
+    pub fn sentence(gave_up: Option<Self>, verdict: &Verdict, now: Timestamp) -> String {
+        let sentence = failure::safe_sentence(verdict, now);
+        let Some(reason) = gave_up else { return sentence };
+        [sentence.trim_end_matches(')'), GAVE_UP, Self::ALL[reason as usize].1, ")"].concat()
+    }
+
+    pub fn given_up(text: &str) -> Option<Self> {
+        let name = text.split_once("(keepturn: ")?.1.split_once(')')?.0.split_once(GAVE_UP)?.1;
+        Self::ALL.iter().find(|(_, known)| *known == name).map(|(reason, _)| *reason)
+    }
 
     pub fn read(value: &Input) -> Checked<Self> {
         Ok(Self::ALL[value.one_of(&Self::ALL.map(|(_, name)| name))?].0)

@@ -1,4 +1,4 @@
-//! Turn continuity: a browser's stream of server-sent events, and a server's logs of turns.
+//! Server-sent events: framing, cursors, merging, and what each protocol's events say.
 
 pub mod ai_sdk;
 mod cursor;
@@ -6,8 +6,6 @@ pub mod framing;
 mod merge;
 mod protocol;
 mod resume;
-#[cfg(feature = "server")]
-pub mod turns;
 
 pub use ai_sdk::Outcome;
 pub use resume::{Broken, Next, Resumer, STALL};

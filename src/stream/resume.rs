@@ -12,6 +12,7 @@ pub const STALL: Millis = 60 * SECOND;
 /// Before each of the reconnects in a row that bring nothing new.
 const BACKOFF: [Millis; 5] = [0, 500, 1000, 2000, 4000];
 
+const WAIT: &[u8] = br#"{"type":"data-keepturn-wait""#;
 const MAX_STRAY: usize = 32_000;
 
 #[derive(Debug, PartialEq)]
@@ -57,8 +58,9 @@ impl Resumer {
     }
 
     fn take(&mut self, frame: &Frame, writer: &mut Writer) -> bool {
-        // Comments and pings differ from one connection to the next.
-        let Some(data) = frame.data.as_deref().filter(|_| frame.name != Some(b"ping")) else {
+        // Comments, pings and the time left of a wait differ from one connection to the next.
+        let Some(data) = frame.data.as_deref().filter(|data| frame.name != Some(b"ping") && !data.starts_with(WAIT))
+        else {
             self.cursor.note_id(frame.id);
             self.note_stray(frame.raw);
             writer.write(frame);

@@ -9,8 +9,8 @@ use std::rc::{Rc, Weak};
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, EventTarget, StorageEvent};
 
-const EVENTS: [&str; 8] =
-    ["storage", "online", "offline", "visibilitychange", "pagehide", "pageshow", "freeze", "resume"];
+const EVENTS: [&str; 9] =
+    ["storage", "online", "offline", "visibilitychange", "pagehide", "pageshow", "freeze", "resume", "focus"];
 
 thread_local! {
     static LISTENING: RefCell<Weak<Listening>> = const { RefCell::new(Weak::new()) };
@@ -69,7 +69,9 @@ fn heard(event: Event) {
             settings::reread_all();
             auto_reply::tell_all(&Command::Return);
         }
-        _ => auto_reply::tell_all(&Command::Refresh),
+        // Capturing hears every element's focus too.
+        "focus" if event.target().as_ref() != Some(&target()) => {}
+        _ => auto_reply::tell_all(&Command::Woke),
     }
 }
 

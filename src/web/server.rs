@@ -1,94 +1,122 @@
-use super::convert::{argument, refuse, to_js};
+//! The server's side. Arguments arrive as JSON, and an error that a call is about is in the inbox.
+
+use super::convert::{refuse, to_js};
 use super::inbox::{clock, with_report};
 use super::now;
-use crate::failure;
-use crate::stream::Resumer;
-use crate::stream::turns::{self, Offer, Position};
+use crate::answer::{Sign, Tally};
+use crate::failure::{self, Verdict};
+use crate::policy::Reason;
+use crate::policy::rules::{self, Rulebook};
+use crate::stream::{Resumer, ai_sdk};
+use crate::turn::{self, Ledger, Settings};
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
+
+pub(super) fn parse<T: DeserializeOwned>(json: &str) -> Result<T, JsError> {
+    serde_json::from_str(json).map_err(|error| refuse(error.to_string()))
+}
+
+pub(super) fn with_error<T>(text_end: usize, end: usize, status: u16, read: impl FnOnce((Verdict, &str)) -> T) -> T {
+    with_report(text_end, end, status, |report| read((failure::classify(&report, clock(now())), report.text)))
+}
+
+/// `json` is a list of rules, or `null` for the built-in ones.
+pub(super) fn rulebook(json: &str) -> Result<Rulebook, JsError> {
+    Ok(Rulebook::new(if json == "null" { rules::builtins() } else { rules::from_file(json, &[]).map_err(refuse)? }))
+}
 
 #[wasm_bindgen(js_name = safeSentence)]
 pub fn safe_sentence(text_end: usize, end: usize, status: u16) -> String {
-    let now = now();
-    failure::safe_sentence(&with_report(text_end, end, status, |report| failure::classify(&report, clock(now))), now)
+    with_error(text_end, end, status, |(verdict, text)| Reason::sentence(Reason::given_up(text), &verdict, now()))
 }
 
+/// The settings of one `createTurns`.
 #[wasm_bindgen]
-pub struct Ledger(turns::Ledger);
+pub struct Machine(Settings);
 
-/// Positions cross as JavaScript numbers.
 #[wasm_bindgen]
-impl Ledger {
+impl Machine {
     #[wasm_bindgen(constructor)]
-    pub fn new(output_start: f64) -> Self {
-        Self(turns::Ledger::starting_at(output_start as Position))
+    pub fn new(lease_ms: f64, retain_ms: f64, rules: Option<String>) -> Result<Self, JsError> {
+        let rules = rules.as_deref().map(rulebook).transpose()?;
+        Ok(Self(Settings { lease: lease_ms as _, retain: retain_ms as _, rules }))
     }
 
-    pub fn note(&mut self, at: f64, record: &str) -> Result<(), JsError> {
-        self.0.note(at as Position, record).map_err(refuse)
+    #[wasm_bindgen(js_name = firstTtl)]
+    pub fn first_ttl(&self) -> f64 {
+        self.0.first_ttl() as f64
     }
 
-    #[wasm_bindgen(js_name = isBehind)]
-    pub fn is_behind(&self, input_start: f64) -> bool {
-        self.0.is_behind(input_start as Position)
+    pub fn step(
+        &self,
+        ledger: Option<String>,
+        command: &str,
+        text_end: usize,
+        end: usize,
+        status: u16,
+    ) -> Result<JsValue, JsError> {
+        let mut ledger = ledger.as_deref().map(Ledger::decode).transpose().map_err(refuse)?.unwrap_or_default();
+        let command = parse(command)?;
+        Ok(with_error(text_end, end, status, |error| to_js(&ledger.step(command, error, &self.0, now()))))
     }
 
-    #[wasm_bindgen(js_name = isAllAnswered)]
-    pub fn is_all_answered(&self) -> bool {
-        self.0.is_all_answered()
-    }
-
-    #[wasm_bindgen(js_name = isIdle)]
-    pub fn is_idle(&self) -> bool {
-        self.0.is_idle()
-    }
-
-    #[wasm_bindgen(js_name = isStopped)]
-    pub fn is_stopped(&self) -> bool {
-        self.0.is_stopped()
-    }
-
-    pub fn accept(&self, offer: &str) -> Result<JsValue, JsError> {
-        Ok(to_js(&self.0.accept(&argument(offer, "body", Offer::read)?)))
-    }
-
-    pub fn stop(&self, message: Option<String>) -> JsValue {
-        to_js(&self.0.stop(message.as_deref()))
-    }
-
-    pub fn work(&self) -> JsValue {
-        to_js(&self.0.work())
-    }
-
-    pub fn steers(&self) -> JsValue {
-        to_js(&self.0.steers())
-    }
-
-    #[wasm_bindgen(js_name = noteWritten)]
-    pub fn note_written(&mut self, event: &str) -> bool {
-        self.0.note_written(event)
-    }
-
-    pub fn complete(&self, is_orderly: bool) -> JsValue {
-        to_js(&self.0.complete(is_orderly))
-    }
-
-    pub fn locate(&self, at: f64) -> JsValue {
-        to_js(&self.0.locate(at as Position))
-    }
-
-    pub fn wanted(&self, message: Option<String>) -> Option<f64> {
-        self.0.wanted(message.as_deref()).map(|at| at as f64)
+    /// The ledger of version 1's control records, and what to copy of their logs.
+    pub fn migrate(&self, records: &str) -> Result<JsValue, JsError> {
+        let records: Vec<_> = parse(records)?;
+        let (ledger, copies) = turn::migrate(&records, now(), now() + self.0.first_ttl()).map_err(refuse)?;
+        Ok(to_js(&(ledger.encode(), copies)))
     }
 }
 
-#[wasm_bindgen(js_name = eventPosition)]
-pub fn event_position(id: &str) -> JsValue {
-    to_js(&turns::event_position(id))
+/// What a run's events say.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Answer(ai_sdk::Reader);
+
+#[wasm_bindgen]
+impl Answer {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Returns whether the event is a sign of life.
+    pub fn note(&mut self, event: &str) -> bool {
+        self.0.note(event.as_bytes())
+    }
+
+    #[wasm_bindgen(js_name = hasContent)]
+    pub fn has_content(&self) -> bool {
+        self.0.has_content()
+    }
+
+    #[wasm_bindgen(js_name = mayBeSilent)]
+    pub fn may_be_silent(&self) -> bool {
+        Tally::of(&self.0.outcome.signs).may_be_silent()
+    }
+
+    #[wasm_bindgen(js_name = isInStep)]
+    pub fn is_in_step(&self) -> bool {
+        Tally::of(&self.0.outcome.signs).is_in_step
+    }
+
+    pub fn steps(&self) -> usize {
+        self.0.outcome.signs.iter().filter(|sign| **sign == Sign::StepEnd).count()
+    }
+
+    pub fn outcome(&self) -> JsValue {
+        to_js(&self.0.outcome)
+    }
+}
+
+#[wasm_bindgen(js_name = statusOf)]
+pub fn status_of(written: &str, is_stopped: bool) -> Result<JsValue, JsError> {
+    Ok(to_js(&turn::status_of(&parse(written)?, is_stopped)))
 }
 
 #[wasm_bindgen(js_name = progressEvent)]
 pub fn progress_event(path: Vec<String>, name: &str, part: &str, data: &str) -> String {
-    turns::subtask::progress_event(&path, name, part, data)
+    turn::subtask::progress_event(&path, name, part, data)
 }
 
 /// An AI SDK stream with its adjacent deltas joined.

@@ -1,6 +1,6 @@
 // Uses the tools that the machine has where they work, and installs the rest into a cache folder of our own.
 
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { unlessFresh } from './fresh.mjs';
@@ -109,6 +109,23 @@ export function setUpTests() {
       (prefix) => fromConda(prefix, ['redis-server']),
     );
   else if (!has('redis-server')) fromSystem('Redis', ['redis-server']);
+  setUpPostgres();
+}
+
+/** Debian keeps the server's programs off the PATH, in a folder for each version. */
+function hasPostgres() {
+  const debian = '/usr/lib/postgresql';
+  if (!has('initdb') && existsSync(debian)) {
+    const versions = readdirSync(debian).filter((version) => existsSync(join(debian, version, 'bin', 'initdb')));
+    if (versions.length > 0) addToPath(join(debian, versions.toSorted((a, b) => b - a)[0], 'bin'));
+  }
+  return has('initdb') && has('postgres');
+}
+
+function setUpPostgres() {
+  provide('Postgres', 'postgres', hasPostgres, (prefix) =>
+    has('micromamba') ? fromConda(prefix, ['postgresql']) : fromSystem('Postgres', ['postgresql']),
+  );
 }
 
 export function setUpWebKit() {

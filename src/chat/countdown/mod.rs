@@ -9,7 +9,7 @@ mod tab;
 
 pub use sending::{Claim, Purpose, Rival};
 
-use super::record::{Choices, Continuation, Failure, Record, TabId};
+use super::record::{Choices, Continuation, Failure, Record, Running, TabId};
 use super::store::{Address, Store};
 use super::{Action, Event, Options, Phase, State};
 use crate::hash;
@@ -20,7 +20,7 @@ use sharing::Shared;
 use std::rc::Rc;
 use tab::Tab;
 
-const MAX_LATE: Millis = 30 * MINUTE;
+pub const MAX_LATE: Millis = 30 * MINUTE;
 
 /// The engine's surroundings at one moment.
 pub struct World<'a> {
@@ -45,6 +45,10 @@ pub enum Command {
     Rename(String),
     /// The wake-up is due, or storage, the rules or the connection changed.
     Refresh,
+    /// The page is in front again, or back online.
+    Woke,
+    /// This tab has a request for that turn under way, or with none no longer.
+    Mark(Option<String>),
     /// The tab closes, freezes or enters the back-forward cache, or the engine is disposed.
     Leave,
     Return,
@@ -137,6 +141,15 @@ impl Countdown {
         !self.choices.cancelled && self.answering().is_some_and(|failure| failure.by_hand || self.is_enabled())
     }
 
+    /// The request of another tab, or of a page that is gone.
+    pub fn elsewhere(&self) -> Option<&Running> {
+        self.record.running.as_ref().filter(|running| running.tab != Some(self.tab.id))
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.record.failure.is_some()
+    }
+
     pub fn is_held_for(&self, reason: &str) -> bool {
         self.tab.holds(true, self.now).iter().any(|held| held == reason)
     }
@@ -173,7 +186,11 @@ impl Countdown {
             Command::SendNow => self.send_now(),
             Command::SetEnabled(enabled) => self.set_enabled(enabled),
             Command::Rename(conversation) => self.rename(&conversation, world.store),
-            Command::Refresh => {}
+            Command::Refresh | Command::Woke => {}
+            Command::Mark(Some(turn)) => self.record.running = Some(Running { turn, tab: Some(self.tab.id) }),
+            Command::Mark(None) => {
+                drop(self.record.running.take_if(|running| running.tab.is_none_or(|tab| tab == self.tab.id)))
+            }
             Command::Leave => self.leave(),
             Command::Return => self.tab.come_back(self.now),
             Command::Claimed { name, rival } => self.claimed(&name, rival),

@@ -79,6 +79,7 @@ impl Countdown {
             failure.held = false;
         }
         let own = Some(self.tab.id);
+        self.record.running.iter_mut().filter(|running| running.tab == own).for_each(|running| running.tab = None);
         self.record.answers.iter_mut().filter(|answer| answer.by == own).for_each(|answer| answer.by = None);
     }
 

@@ -4,7 +4,7 @@ use super::{Countdown, Purpose};
 use crate::chat::record::Failure;
 use crate::chat::{Event, Failed};
 use crate::policy::rules::{Rulebook, Subject};
-use crate::policy::{self, Attempts};
+use crate::policy::{self, Attempts, Reason};
 use std::rc::Rc;
 
 impl Countdown {
@@ -125,7 +125,7 @@ impl Countdown {
             choices: failed.choices,
             seed: self.tab.id,
             by_hand: false,
-            stopped: failed.stopped,
+            stopped: failed.stopped.or(Reason::given_up(&failed.text)),
             sender: Some(self.tab.id),
             held: false,
             not_before: 0,

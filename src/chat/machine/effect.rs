@@ -24,13 +24,32 @@ pub enum Effect {
         action: Action,
         is_by_hand: bool,
     },
-    Resume,
+    /// Ask the server what came after the turn `known`, or after the transcript. Answer with `told`.
+    Ask {
+        serial: u32,
+        known: Option<String>,
+        is_cut: bool,
+        was_watching: bool,
+    },
+    /// Show the server's turn, after its message if the page lacks that. Only the last turn's client tools run.
+    Replay {
+        turn: String,
+        has_message: bool,
+        is_last: bool,
+    },
+    /// The request was refused. Put the transcript back as it was before, and keep the person's message under `id`.
+    TakeBack {
+        id: String,
+        is_kept: bool,
+    },
     /// The request may leave, mended by `tail`. `after` is the failed turn that an automatic send follows.
     Admit {
         call: u32,
         tail: Tail,
         model: Option<String>,
         after: Option<String>,
+        /// The last of the server's turns that the page has seen to its end.
+        known: Option<String>,
     },
     /// The request must not leave. It ends as an abort does, or else as a lost connection.
     Refuse {
@@ -48,6 +67,7 @@ pub enum Effect {
     },
     PostStop {
         turn: String,
+        is_withdrawal: bool,
     },
     /// Stop has done what it can for now.
     Stopped,
@@ -93,4 +113,6 @@ pub struct Activity {
     pub has_left: bool,
     /// Nothing will happen unless someone acts.
     pub is_at_rest: bool,
+    /// The server is out of reach, and is asked again and again.
+    pub is_catching_up: bool,
 }

@@ -3,7 +3,7 @@
 use super::input::Error;
 use super::{Call, Closed, Effect, Intent, Request, Standing, Step};
 use crate::answer::{Context, End, Ending, Part, Tail};
-use crate::chat::{Event, Failed, Reason};
+use crate::chat::{Command, Event, Failed, Reason};
 use crate::failure::{Kind, Verdict};
 use crate::policy::Cause;
 
@@ -44,7 +44,7 @@ impl Step<'_, '_> {
         self.chat.earlier.turn = None;
         match (intent, error) {
             (Intent::Stopped, _) => {}
-            (Intent::Resume, _) => self.chat.standing = self.standing_of_transcript(),
+            (Intent::Resume(_), _) => self.replay_failed(),
             (_, Some(error)) => self.fail_in_host(error, false),
             _ if self.chat.view.awaits_browser() => self.chat.standing = Standing::Awaiting,
             _ => self.chat.standing = Standing::Unsent,
@@ -57,7 +57,7 @@ impl Step<'_, '_> {
         self.fail(Failed { turn, verdict, text, partial, ..Failed::default() });
     }
 
-    fn fail(&mut self, failed: Failed) {
+    pub(super) fn fail(&mut self, failed: Failed) {
         self.chat.standing = Standing::Failed;
         self.report(Event::Failed(Failed { tab_bound: self.chat.view.is_tab_bound, ..failed }));
     }
@@ -74,8 +74,12 @@ impl Step<'_, '_> {
         if was_stopped {
             self.emit(Effect::Stopped);
         }
+        self.tell(Command::Mark(None));
+        let end = closed.end;
         match ending {
-            _ if closed.is_own_refusal && closed.verdict.status == Some(409) => return self.moved_on(&call),
+            _ if closed.is_own_refusal && matches!(closed.verdict.status, Some(409 | 410)) => {
+                return self.refused(&call, was_stopped);
+            }
             Ending::Failed(cause, kind) => self.failed(&call, closed, cause, kind),
             Ending::Finished => self.report(Event::Finished),
             Ending::Awaiting => self.report(Event::Progressed),
@@ -90,9 +94,18 @@ impl Step<'_, '_> {
             Ending::Detached => Standing::Answered,
             Ending::Failed(..) => Standing::Failed,
         };
+        self.note_end(&call, end);
         match self.chat.standing {
+            // The turn may still be running, and its replay takes the place of what the page has.
+            Standing::Failed if end == End::Cut && self.chat.settings.has_server => {
+                self.chat.earlier.turn = Some(call.turn)
+            }
             Standing::Stopped | Standing::Failed if ending != Ending::Finished => self.emit(Effect::Mend { tail }),
-            Standing::Answered if ending == Ending::Finished => self.emit(Effect::Proceed),
+            Standing::Answered if ending == Ending::Finished => {
+                // A server that went on after a cut leaves that attempt's half inputs behind.
+                self.emit(Effect::Mend { tail: Tail::Waiting });
+                self.emit(Effect::Proceed);
+            }
             Standing::Awaiting => self.emit(Effect::CloseCalls { is_gone: self.chat.earlier.has_left }),
             // A page that is being left sees its stream break, and must still pick the turn up again.
             Standing::Unknown => self.chat.earlier.turn = Some(call.turn),
@@ -125,10 +138,17 @@ impl Step<'_, '_> {
 
     fn failed(&mut self, call: &Call, closed: Closed, cause: Cause, kind: Option<Kind>) {
         let (view, tally) = (&self.chat.view, closed.tally);
+        let (is_replay, told) = match &call.intent {
+            Intent::Resume(missed) => {
+                (true, missed.as_ref().and_then(|missed| missed.failure).filter(|_| closed.end != End::Cut))
+            }
+            _ => (false, None),
+        };
         let (verdict, stopped) = match (closed.is_own_refusal, closed.verdict.status) {
+            // The wait in a replayed error has been running since.
+            _ if told.is_some() => told.unwrap_or_default(),
             (true, Some(500..)) => (Verdict::of(Kind::Network), None),
             (true, Some(413)) => (Verdict::of(Kind::RequestTooLarge), Some(Reason::Refused)),
-            (true, Some(410)) => (Verdict::of(Kind::Other), Some(Reason::MovedOn)),
             _ => (kind.map_or(closed.verdict, Verdict::of), None),
         };
         let has_grown =
@@ -143,7 +163,7 @@ impl Step<'_, '_> {
                 || has_grown
                 || cause == Cause::NothingAfterTool
                 || self.chat.settings.only_replies,
-            may_have_run: call.approves && view.answer.contains(&Part::Approved),
+            may_have_run: call.approves && view.answer.contains(if is_replay { &Part::Call } else { &Part::Approved }),
             choices: call.choices,
             models: if call.is_model_picked { Vec::new() } else { view.models.clone() },
             text: closed.text,
@@ -152,14 +172,5 @@ impl Step<'_, '_> {
         if !call.turn.is_empty() {
             self.fail(failed);
         }
-    }
-
-    /// The turn had not failed after all, as only the connection was lost; or another device has gone on.
-    fn moved_on(&mut self, call: &Call) {
-        if let Intent::Automatic(action) = &call.intent {
-            self.emit(Effect::Withdraw { id: action.key.clone() });
-        }
-        self.emit(Effect::MovedOn);
-        self.resume();
     }
 }

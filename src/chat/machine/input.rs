@@ -1,5 +1,6 @@
 //! What the driver tells the machine. Texts, files and bodies stay in JavaScript, named by id.
 
+use super::catch_up::News;
 use super::effect::{Activity, Status, Waiting};
 use crate::answer::{self, End, Part, Sign};
 use crate::failure::{self, Clock, Report, Verdict};
@@ -49,6 +50,8 @@ pub struct View {
     pub models: Vec<String>,
     /// A reload would lose what it takes to repeat the last request.
     pub is_tab_bound: bool,
+    /// The last message holds nothing that the person would lose: keepturn sent it, or they ask it again.
+    pub is_disposable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,6 +93,8 @@ pub enum Input {
         message: Message,
     },
     Approves,
+    /// The app asks for the running turn.
+    Resumes,
     Steers {
         id: String,
         is_queued: bool,
@@ -115,9 +120,17 @@ pub enum Input {
         status: u16,
     },
     Leaving(Leaving),
+    /// `name` is the turn's, if `keepturn/server` answers.
     Responded {
         call: u32,
-        is_server: bool,
+        name: Option<String>,
+    },
+    /// The answer to `Effect::Ask`. `error` is why the turn failed that it tells of.
+    Told {
+        serial: u32,
+        status: u16,
+        news: Option<News>,
+        error: Option<Error>,
     },
     /// The answer to `Effect::Look`.
     Looked {
@@ -151,6 +164,7 @@ impl View {
             is_replaced: view.field("isReplaced").flag()?,
             taken: view.field("taken").ids(ANY)?,
             models: view.field("models").ids(MAX_MODELS)?,
+            is_disposable: view.field("isDisposable").flag()?,
             is_tab_bound: view.field("isTabBound").flag()?,
         })
     }
@@ -184,13 +198,14 @@ impl Input {
                 turn: input.field("turn").optional_id()?,
                 stopped_turns: input.field("stoppedTurns").ids(ANY)?,
                 has_left: flag("hasLeft")?,
-                is_at_rest: true,
+                ..Activity::default()
             }),
             "seen" => Self::Seen { is_new_host: flag("isNewHost")? },
             "writes" => {
                 let message = input.field("message").one_of(&["new", "redo", "resend"])?;
                 Self::Writes { id: id("id")?, message: [Message::New, Message::Redo, Message::Resend][message] }
             }
+            "resumes" => Self::Resumes,
             "approves" => Self::Approves,
             "steers" => Self::Steers { id: id("id")?, is_queued: flag("isQueued")? },
             "retries" => Self::Retries { id: id("id")? },
@@ -207,7 +222,13 @@ impl Input {
                 is_model_picked: flag("isModelPicked")?,
                 written_with: input.field("writtenWith").optional_number()?,
             }),
-            "responded" => Self::Responded { call: call()?, is_server: flag("isServer")? },
+            "responded" => Self::Responded { call: call()?, name: input.field("name").optional_id()? },
+            "told" => Self::Told {
+                serial: input.field("serial").count()?,
+                status: status()?,
+                news: News::read(&input.field("news")).ok(),
+                error,
+            },
             "looked" => {
                 Self::Looked { heard_at: input.field("heardAt").optional_time()?.unwrap_or(0), signs: signs()? }
             }

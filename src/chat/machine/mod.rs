@@ -1,6 +1,7 @@
 //! A chat as its host shows it: the request, the waiting messages and Stop. Inputs and the time go in, and effects and
 //! the next wake-up come out. It tells the countdown what happened, and carries out the countdown's sends.
 
+mod catch_up;
 mod effect;
 mod ending;
 mod input;
@@ -16,6 +17,7 @@ use super::{Action, Command, Countdown, Effects, Event, Failed, Phase, Reason, W
 use crate::answer::{End, Tally};
 use crate::failure::{Kind, Verdict};
 use crate::time::Timestamp;
+use catch_up::{Missed, Sync};
 use queue::Queue;
 use stop::Stops;
 
@@ -39,12 +41,13 @@ enum Request {
 /// Who wants the next request.
 #[derive(Clone, Debug)]
 enum Intent {
-    Person,
+    Person(Message),
     Waiting(String),
     Automatic(Action),
     /// The host goes on with a turn, as it does with a tool's result.
     Host,
-    Resume,
+    /// A stream that the server has: one that the page missed, or with none whichever the app asks for.
+    Resume(Option<Missed>),
     /// Nobody: the person pressed Stop while it was built.
     Stopped,
 }
@@ -60,6 +63,8 @@ struct Call {
     is_continuation: bool,
     approves: bool,
     parts_before: usize,
+    /// The server's name for its turn.
+    name: Option<String>,
     choices: Option<u32>,
     is_model_picked: bool,
 }
@@ -90,8 +95,12 @@ enum Standing {
     Unsent,
     Failed,
     Stopped,
-    /// An earlier page was left in mid-answer.
+    /// A page was left in mid-answer.
     Interrupted,
+    /// Another tab has the turn, and no server can tell this one of it.
+    Elsewhere,
+    /// The conversation has gone on, and only the app can load it.
+    Behind,
 }
 
 /// What an earlier page of this tab was doing.
@@ -126,10 +135,16 @@ struct Machine {
     queue: Queue,
     stops: Stops,
     earlier: Earlier,
+    sync: Sync,
+    /// The last of the server's turns whose end the page has seen; empty if it knows of none. Until it has asked, it
+    /// has only what the app loaded.
+    known: Option<String>,
+    /// The other tab's turn that the page has last heard of.
+    elsewhere: Option<String>,
     /// The key of an automatic send that must no longer go out.
     withdrawn: Option<String>,
     /// Which of the machine's own holds are on.
-    holds: [bool; 2],
+    holds: [bool; 3],
     is_away: bool,
 }
 
@@ -150,7 +165,11 @@ impl Chat {
     pub fn command(&mut self, command: Command, world: &mut World) -> Output {
         match command {
             Command::Leave => self.step(Command::Leave, world, |step| step.chat.is_away = true),
-            Command::Return => self.step(Command::Return, world, |step| step.chat.is_away = false),
+            Command::Return => self.step(Command::Return, world, |step| {
+                step.chat.is_away = false;
+                step.wake();
+            }),
+            Command::Woke => self.step(Command::Woke, world, |step| step.wake()),
             Command::SendNow => self.step(Command::SendNow, world, |step| step.send_now()),
             other => self.step(other, world, |_| {}),
         }
@@ -178,6 +197,7 @@ impl Chat {
             stopped_turns: chat.stops.turns(),
             has_left: chat.is_away,
             is_at_rest: chat.request.is_none() && !is_counting && !chat.stops.is_under_way(),
+            is_catching_up: chat.sync.is_retrying(),
         })
     }
 }
@@ -197,13 +217,19 @@ impl Request {
 
 impl Step<'_, '_> {
     fn take(&mut self, input: Input, view: View) {
+        view.taken.iter().for_each(|id| self.chat.queue.deliver(id));
         self.chat.view = view;
         match input {
-            Input::Configured(settings) => self.chat.settings = settings,
+            Input::Configured(settings) => {
+                self.chat.settings =
+                    Settings { has_server: settings.has_server || self.chat.known.is_some(), ..settings }
+            }
             Input::Restored(activity) => self.restore(activity),
             Input::Seen { is_new_host } => self.seen(is_new_host),
             Input::Writes { id, message } => self.writes(id, message),
             Input::Approves => self.chat.standing = Standing::Approved,
+            Input::Resumes if self.chat.standing == Standing::Behind => {}
+            Input::Resumes => self.chat.sync.want(self.now),
             Input::Steers { id, is_queued } => self.steers(id, is_queued),
             Input::Retries { id } => self.retries(&id),
             Input::Dismisses { id } => self.chat.queue.dismiss(&id),
@@ -212,7 +238,8 @@ impl Step<'_, '_> {
             Input::Stops => self.stop(),
             Input::StopPosted { turn, status } => self.stop_posted(&turn, status),
             Input::Leaving(leaving) => self.leaving(leaving),
-            Input::Responded { call, is_server } => self.responded(call, is_server),
+            Input::Responded { call, name } => self.responded(call, name),
+            Input::Told { serial, status, news, error } => self.told(serial, status, news, error),
             Input::Looked { heard_at, signs } => self.looked(heard_at, &Tally::of(&signs)),
             Input::Ended { call, end, signs, error, is_own_refusal } => {
                 let (verdict, text) = error.unwrap_or_default();
@@ -245,6 +272,9 @@ impl Step<'_, '_> {
 
     /// A cut that only this page knows of becomes a failure when the person asks to go on.
     fn send_now(&mut self) {
+        if self.chat.standing == Standing::Behind {
+            return self.insist();
+        }
         let Some(turn) = self.chat.turn.clone().filter(|_| self.chat.standing == Standing::Interrupted) else { return };
         self.chat.standing = Standing::Failed;
         let partial = self.chat.view.has_answer();
@@ -258,13 +288,16 @@ impl Step<'_, '_> {
             self.due(action);
         }
         self.check_silence();
+        self.notice_other_tabs();
+        self.advance_sync();
         self.advance_queue();
         self.advance_stops();
         self.apply_holds();
         if let Some((kind, reason)) = self.notice() {
             self.output.countdown.state.phase = Phase::Stopped { kind, reason };
         }
-        let wake_ups = [self.silence_ends(), self.chat.queue.wake_at(), self.chat.stops.wake_at()];
+        let wake_ups =
+            [self.silence_ends(), self.chat.queue.wake_at(), self.chat.stops.wake_at(), self.chat.sync.wake_at()];
         let own = wake_ups.into_iter().flatten().filter(|at| *at > self.now);
         self.output.countdown.wake_at = own.chain(self.output.countdown.wake_at).min();
         self.output
@@ -274,6 +307,7 @@ impl Step<'_, '_> {
     fn notice(&self) -> Option<(Kind, Reason)> {
         match self.phase() {
             _ if self.chat.stops.is_refused() => Some((Kind::Aborted, Reason::StopRefused)),
+            _ if self.chat.standing == Standing::Behind => Some((Kind::Other, Reason::MovedOn)),
             Phase::Idle if self.chat.standing == Standing::Interrupted => Some((Kind::Aborted, Reason::Interrupted)),
             _ => None,
         }

@@ -97,6 +97,18 @@ impl Queue {
         self.0.iter_mut().filter(|item| item.id == id || item.is_pending()).for_each(|item| item.place = Place::Failed);
     }
 
+    /// A message that the server refused waits again, before all others.
+    pub fn put_first(&mut self, id: &str, is_edit: bool) {
+        let is_queued = self.0.iter().find(|item| item.id == id).is_none_or(|item| item.is_queued);
+        self.0.retain(|item| item.id != id);
+        let at = self.0.iter().position(Item::is_pending).unwrap_or(self.0.len());
+        self.0.insert(at, Item { id: id.into(), is_queued, place: if is_edit { Place::Failed } else { Place::Local } });
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.0.iter().any(|item| item.id == id)
+    }
+
     pub fn dismiss(&mut self, id: &str) {
         self.0.retain(|item| item.id != id || item.is_pending());
     }
@@ -126,7 +138,10 @@ impl Step<'_, '_> {
     /// A message waits behind a turn that will go on. Behind one that will not, the person has moved on.
     fn person_added(&mut self) {
         let will_go_on = matches!(self.phase(), Phase::Counting { .. } | Phase::Held { .. });
-        if self.chat.request.is_none() && !will_go_on && self.chat.standing != Standing::Awaiting {
+        if self.chat.request.is_none()
+            && !will_go_on
+            && !matches!(self.chat.standing, Standing::Awaiting | Standing::Elsewhere)
+        {
             self.send_next();
         } else if self.chat.standing != Standing::Stopped {
             self.report(Event::Steered);
@@ -160,7 +175,7 @@ impl Step<'_, '_> {
         for item in self.chat.queue.0.iter_mut().filter(|item| item.is_pending()) {
             let was_posted = !matches!(item.place, Place::Local | Place::Unposted { tries: 0, .. });
             if was_posted && self.chat.settings.has_server {
-                self.chat.stops.owe(&item.id, self.now);
+                self.chat.stops.owe(&item.id, true, self.now);
             }
             item.place = Place::Failed;
         }
@@ -170,6 +185,7 @@ impl Step<'_, '_> {
         let has_transcript = self.chat.turn.is_some();
         match (&self.chat.request, self.chat.standing) {
             _ if !self.chat.queue.has_pending() || self.chat.is_away => {}
+            (Request::None, standing) if !self.chat.sync.is_current() || standing == Standing::Behind => {}
             (Request::None, Standing::Stopped) => self.send_next(),
             (Request::None, Standing::Interrupted) => self.fail_waiting(),
             (Request::None, _) if has_transcript && matches!(self.phase(), Phase::Stopped { .. }) => {
@@ -184,6 +200,9 @@ impl Step<'_, '_> {
 
     /// The server knows a message by its id, so sending one that it has joins that turn.
     fn send_next(&mut self) {
+        if self.chat.standing == Standing::Behind {
+            return;
+        }
         let Some(item) = self.chat.queue.0.iter_mut().find(|item| item.is_pending()) else { return };
         item.place = Place::Sent;
         let id = item.id.clone();

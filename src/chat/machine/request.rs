@@ -15,7 +15,9 @@ impl Step<'_, '_> {
     pub(super) fn writes(&mut self, id: String, message: Message) {
         self.settle(None);
         let is_open = self.chat.request.call().is_some();
-        let is_busy = is_open || matches!(self.chat.request, Request::Preparing(Intent::Waiting(_) | Intent::Resume));
+        let is_busy =
+            is_open || matches!(self.chat.request, Request::Preparing(Intent::Waiting(_) | Intent::Resume(_)));
+        let is_busy = is_busy || self.chat.standing == Standing::Behind;
         // A request that lacked the messages and the answer before it would drop them from the history.
         if message == Message::New && (self.chat.queue.has_pending() || is_busy && self.chat.settings.has_server) {
             return self.wait_in_line(id);
@@ -26,7 +28,7 @@ impl Step<'_, '_> {
         } else {
             self.withdraw_automatic();
             self.report(Event::Sent);
-            self.chat.request = Request::Preparing(Intent::Person);
+            self.chat.request = Request::Preparing(Intent::Person(message));
             self.emit(Effect::Mend { tail: Tail::Waiting });
         }
         self.emit(Effect::Send { id });
@@ -109,8 +111,13 @@ impl Step<'_, '_> {
             turn: view.turn.clone().unwrap_or_default(),
             since: self.now,
             is_continuation: !leaving.is_resume && view.has_answer(),
-            approves: !leaving.is_resume && view.answer.contains(&Part::Approved),
-            parts_before: view.answer.len(),
+            approves: if let Intent::Resume(missed) = &intent {
+                missed.as_ref().is_some_and(|missed| missed.may_have_run)
+            } else {
+                view.answer.contains(&Part::Approved)
+            },
+            name: None,
+            parts_before: if leaving.is_resume { 0 } else { view.answer.len() },
             choices: leaving.choices,
             is_model_picked: leaving.is_model_picked,
             intent,
@@ -130,17 +137,22 @@ impl Step<'_, '_> {
         let chat = &self.chat;
         let is_stopping = chat.standing == Standing::Stopped;
         match &chat.request {
-            _ if leaving.is_resume => Some(Intent::Resume),
+            Request::Preparing(intent @ Intent::Resume(_)) if leaving.is_resume => Some(intent.clone()),
+            // A second stream of the same answer would write it twice.
+            _ if leaving.is_resume => chat.request.is_none().then_some(Intent::Resume(None)),
+            Request::Preparing(Intent::Resume(_)) => None,
             _ if leaving.mark.is_some() && leaving.mark == chat.withdrawn => None,
             Request::Preparing(Intent::Stopped) => None,
             Request::Preparing(intent) => Some(intent.clone()),
             // The host's own queue, or a send that went past `watch`.
             _ if !chat.view.has_answer() && !(is_stopping && chat.view.turn == chat.turn) => {
                 self.report(Event::Sent);
-                Some(Intent::Person)
+                Some(Intent::Person(Message::New))
             }
             // A late tool result sends nothing after Stop, and does not cut a countdown short.
-            _ if is_stopping || chat.standing == Standing::Failed => None,
+            _ if is_stopping || matches!(chat.standing, Standing::Failed | Standing::Behind) => None,
+            // A replay may end in a tool's result that a later turn has long had.
+            _ if chat.sync.has_more() => None,
             _ => Some(Intent::Host),
         }
     }
@@ -181,14 +193,23 @@ impl Step<'_, '_> {
         let after = failure.map(|failure| failure.turn.clone());
         let model = self.countdown.attempts().model.clone().filter(|_| !call.is_model_picked);
         let tail = if call.is_continuation { Tail::Continued } else { Tail::Past };
-        self.emit(Effect::Admit { call: call.id, tail, model, after });
+        let known = self.chat.settings.has_server.then(|| self.chat.known.clone().unwrap_or_default());
+        self.emit(Effect::Admit { call: call.id, tail, model, after, known });
         self.chat.standing = Standing::Unknown;
+        self.chat.sync.forget();
+        // The replay of a failure that another tab is counting down for starts nothing.
+        if !matches!(&call.intent, Intent::Resume(Some(missed)) if missed.failure.is_some() && self.countdown.has_failure())
+        {
+            self.report(Event::Started);
+        }
+        if !matches!(call.intent, Intent::Resume(_)) && !call.turn.is_empty() {
+            self.tell(Command::Mark(Some(call.turn.clone())));
+        }
         self.chat.request = Request::Awaiting(call);
-        self.report(Event::Started);
     }
 
-    pub(super) fn responded(&mut self, id: u32, is_server: bool) {
-        self.chat.settings.has_server |= is_server;
+    pub(super) fn responded(&mut self, id: u32, name: Option<String>) {
+        self.chat.settings.has_server |= name.is_some();
         match std::mem::take(&mut self.chat.request) {
             Request::Awaiting(mut call) if call.id == id => {
                 if self.chat.settings.only_replies {
@@ -198,10 +219,10 @@ impl Step<'_, '_> {
                 }
                 if self.chat.standing == Standing::Stopped && self.chat.settings.has_server {
                     // The Stop may have overtaken the request.
-                    self.chat.stops.owe(&call.turn, self.now);
+                    self.chat.stops.owe(&call.turn, false, self.now);
                 }
                 self.chat.queue.arrived();
-                self.chat.request = Request::Streaming(Call { since: self.now, ..call });
+                self.chat.request = Request::Streaming(Call { since: self.now, name, ..call });
             }
             other => self.chat.request = other,
         }

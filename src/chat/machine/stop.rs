@@ -28,6 +28,8 @@ enum Delivery {
 #[derive(Debug)]
 struct Owed {
     turn: String,
+    /// It takes back a message that waits.
+    is_withdrawal: bool,
     since: Timestamp,
     tries: u32,
     delivery: Delivery,
@@ -42,13 +44,20 @@ pub struct Stops {
 }
 
 impl Stops {
-    pub fn owe(&mut self, turn: &str, now: Timestamp) {
+    pub fn owe(&mut self, turn: &str, is_withdrawal: bool, now: Timestamp) {
         match self.owed.iter_mut().find(|owed| owed.turn == turn) {
             Some(Owed { delivery: Delivery::Posting { again }, .. }) => *again = true,
             Some(owed) => (owed.since, owed.delivery) = (now, Delivery::Due(now)),
             None => {
                 let delivery = Delivery::Due(now);
-                self.owed.push(Owed { turn: turn.into(), since: now, tries: 0, delivery, is_refused: false });
+                self.owed.push(Owed {
+                    turn: turn.into(),
+                    is_withdrawal,
+                    since: now,
+                    tries: 0,
+                    delivery,
+                    is_refused: false,
+                });
             }
         }
     }
@@ -66,12 +75,17 @@ impl Stops {
         self.owed.is_empty()
     }
 
+    /// The server's answer to a question would be out of date at once.
+    pub fn is_posting(&self) -> bool {
+        self.owed.iter().any(|owed| !owed.is_refused && matches!(owed.delivery, Delivery::Posting { .. }))
+    }
+
     pub fn is_under_way(&self) -> bool {
         self.owed.iter().any(|owed| owed.delivery != Delivery::GivenUp)
     }
 
     pub fn is_refused(&self) -> bool {
-        self.owed.iter().any(|owed| owed.is_refused || owed.delivery == Delivery::GivenUp)
+        self.owed.iter().any(|owed| !owed.is_withdrawal && (owed.is_refused || owed.delivery == Delivery::GivenUp))
     }
 
     pub fn turns(&self) -> Vec<String> {
@@ -91,7 +105,9 @@ impl Step<'_, '_> {
         let is_over = matches!(self.chat.standing, Standing::Answered | Standing::Unsent);
         let is_preparing = matches!(self.chat.request, Request::Due(_) | Request::Preparing(_));
         self.withdraw_automatic();
-        self.chat.standing = Standing::Stopped;
+        if self.chat.standing != Standing::Behind {
+            self.chat.standing = Standing::Stopped;
+        }
         let open = self.chat.request.call().map(|call| call.turn.clone());
         let waiting = match &self.chat.request {
             Request::Preparing(Intent::Waiting(id)) => Some(id.clone()),
@@ -99,7 +115,7 @@ impl Step<'_, '_> {
         };
         let turn = open.clone().or(waiting).or_else(|| self.chat.view.turn.clone().filter(|_| !is_over));
         if let Some(turn) = turn.filter(|_| self.chat.settings.has_server) {
-            self.chat.stops.owe(&turn, self.now);
+            self.chat.stops.owe(&turn, false, self.now);
         }
         match &self.chat.request {
             Request::Awaiting(_) | Request::Streaming(_) if self.chat.settings.has_server => {
@@ -157,7 +173,9 @@ impl Step<'_, '_> {
         for owed in &mut self.chat.stops.owed {
             if matches!(owed.delivery, Delivery::Due(at) if at <= self.now) && self.chat.settings.has_server {
                 owed.delivery = Delivery::Posting { again: false };
-                self.output.effects.push(Effect::PostStop { turn: owed.turn.clone() });
+                self.output
+                    .effects
+                    .push(Effect::PostStop { turn: owed.turn.clone(), is_withdrawal: owed.is_withdrawal });
             }
         }
     }

@@ -1,29 +1,31 @@
 //! What follows from the transcript, which the app may load, replace or empty at any time.
 
-use super::{Activity, Earlier, Effect, Intent, Request, Standing, Step};
-use crate::answer::{self, Part};
+use super::{Activity, Earlier, Effect, Standing, Step};
+use crate::answer::{self, Part, Tail};
 use crate::chat::{Command, Event, Phase};
 
 /// The turn of a chat that the app has emptied.
 const NO_TURN: &str = "keepturn:none";
 /// The ids of the app's holds count up from 1.
-const HOLDS: [(u32, &str); 2] = [(u32::MAX, "approval"), (u32::MAX - 1, "loading")];
+const HOLDS: [(u32, &str); 3] = [(u32::MAX, "approval"), (u32::MAX - 1, "loading"), (u32::MAX - 2, "disconnected")];
 
 impl Step<'_, '_> {
     pub(super) fn restore(&mut self, activity: Activity) {
         self.chat.queue.restore(activity.waiting);
-        activity.stopped_turns.iter().for_each(|turn| self.chat.stops.owe(turn, self.now));
+        activity.stopped_turns.iter().for_each(|turn| self.chat.stops.owe(turn, self.chat.queue.has(turn), self.now));
         self.chat.earlier = Earlier { turn: activity.turn, has_left: activity.has_left };
     }
 
     pub(super) fn seen(&mut self, is_new_host: bool) {
-        self.chat.view.taken.clone().iter().for_each(|id| self.chat.queue.deliver(id));
         if !self.chat.request.is_none() {
             return;
         }
         if self.chat.view.is_replaced && !is_new_host {
             // The messages that they were meant to follow are gone, so only the person sends them now.
             self.fail_waiting();
+        }
+        if is_new_host {
+            self.start_afresh();
         }
         match self.chat.view.turn.clone() {
             Some(turn) if is_new_host || self.chat.turn.as_ref() != Some(&turn) => self.loaded(turn),
@@ -41,13 +43,73 @@ impl Step<'_, '_> {
     }
 
     fn loaded(&mut self, turn: String) {
-        let was_watched = self.chat.earlier.turn.take().as_ref() == Some(&turn) || self.chat.view.taken.contains(&turn);
+        let was_watched =
+            self.chat.earlier.turn.take_if(|watched| *watched != turn).is_none() && self.chat.earlier.turn.is_some();
         self.report(Event::Loaded { turn });
         self.chat.standing = self.standing_of_transcript();
-        if self.chat.settings.has_server && was_watched {
-            self.resume();
-        } else if !self.chat.settings.has_server && *self.phase() == Phase::Idle && self.looks_cut(was_watched) {
+        if self.chat.settings.has_server {
+            // Messages that arrive late, and those that the app loads in place of others, are news to be checked.
+            return self.chat.sync.want(self.now);
+        }
+        let is_answered_elsewhere =
+            self.countdown.elsewhere().is_some_and(|running| running.tab.is_some()) && !was_watched;
+        if *self.phase() == Phase::Idle && !is_answered_elsewhere {
+            self.check_for_cut(was_watched);
+        }
+    }
+
+    fn check_for_cut(&mut self, was_watched: bool) {
+        if self.looks_cut(was_watched) {
             self.chat.standing = Standing::Interrupted;
+        } else if was_watched && self.chat.view.answer.contains(&Part::Asked) {
+            // The question stands, though the provider may not have stored its step.
+            self.emit(Effect::Mend { tail: Tail::Cut });
+        }
+    }
+
+    /// Tabs of one browser know of each other's requests.
+    pub(super) fn notice_other_tabs(&mut self) {
+        let running = self.countdown.elsewhere().cloned();
+        let heard = running.as_ref().filter(|running| running.tab.is_some()).map(|running| running.turn.clone());
+        let is_news = std::mem::replace(&mut self.chat.elsewhere, heard) != self.chat.elsewhere;
+        if !self.chat.request.is_none() || self.chat.turn.is_none() || self.chat.is_away {
+            return;
+        }
+        let is_gone_on = self.chat.standing == Standing::Failed && !self.countdown.has_failure();
+        if self.chat.settings.has_server {
+            if is_news || is_gone_on {
+                self.chat.standing = if is_gone_on { Standing::Unknown } else { self.chat.standing };
+                // Its request takes a moment to reach the server.
+                self.chat.sync.want(self.now + if self.chat.elsewhere.is_some() { crate::time::SECOND } else { 0 });
+            }
+            return;
+        }
+        match (running, self.chat.standing) {
+            (Some(running), _) if running.tab.is_some() && (is_news || is_gone_on) => {
+                self.chat.standing = Standing::Elsewhere
+            }
+            (Some(running), Standing::Answered | Standing::Awaiting | Standing::Elsewhere | Standing::Unknown)
+                if running.tab.is_none()
+                    && Some(&running.turn) == self.chat.turn.as_ref()
+                    && *self.phase() == Phase::Idle =>
+            {
+                let standing = self.standing_of_transcript();
+                if self.looks_cut(true) || self.chat.standing != standing {
+                    self.chat.standing = standing;
+                    self.check_for_cut(true);
+                }
+            }
+            (running, standing @ (Standing::Elsewhere | Standing::Failed | Standing::Unknown))
+                if running.as_ref().is_none_or(|running| running.tab.is_none())
+                    && (standing == Standing::Elsewhere || !self.countdown.has_failure()) =>
+            {
+                // The page may lack that answer, which the waiting messages were to follow.
+                if standing != Standing::Unknown || self.chat.earlier.turn.is_none() {
+                    self.fail_waiting();
+                }
+                self.chat.standing = self.standing_of_transcript();
+            }
+            _ => {}
         }
     }
 
@@ -66,15 +128,12 @@ impl Step<'_, '_> {
         }
     }
 
-    pub(super) fn resume(&mut self) {
-        self.chat.request = Request::Preparing(Intent::Resume);
-        self.emit(Effect::Resume);
-    }
-
     pub(super) fn apply_holds(&mut self) {
         let (view, is_quiet) = (&self.chat.view, self.chat.request.is_none());
         let is_loading = is_quiet && view.turn.is_none() && self.chat.turn.is_none() && *self.phase() != Phase::Idle;
-        for (at, is_on) in [view.answer.contains(&Part::Asked), is_loading].into_iter().enumerate() {
+        for (at, is_on) in
+            [view.answer.contains(&Part::Asked), is_loading, self.chat.sync.is_holding()].into_iter().enumerate()
+        {
             let (id, reason) = HOLDS[at];
             if std::mem::replace(&mut self.chat.holds[at], is_on) != is_on {
                 self.tell(if is_on { Command::Hold { id, reason: reason.into() } } else { Command::Release { id } });

@@ -1,6 +1,6 @@
 //! The stored values, and how each is read. A field out of range makes the whole value unreadable.
 
-use crate::chat::record::{Answer, Choices, Continuation, Failure, Record};
+use crate::chat::record::{Answer, Choices, Continuation, Failure, Record, Running};
 use crate::failure::Kind;
 use crate::input::{Checked, Input};
 use crate::policy::rules::{self, Rule};
@@ -41,6 +41,7 @@ impl Stored for Record {
             sends: value.field("sends").count()?,
             attempts: Attempts::read(value)?,
             failure: value.field("failure").optional(failure)?,
+            running: value.field("running").optional(running)?,
             answers: value.field("answers").list(MAX_ITEMS, answer)?,
             history: value.field("history").list(MAX_ITEMS, continuation)?,
         })
@@ -60,6 +61,10 @@ fn failure(value: &Input) -> Checked<Failure> {
         held: value.field("held").boolean()?,
         not_before: value.field("notBefore").time()?,
     })
+}
+
+fn running(value: &Input) -> Checked<Running> {
+    Ok(Running { turn: value.field("turn").id()?, tab: value.field("tab").optional_number()? })
 }
 
 fn answer(value: &Input) -> Checked<Answer> {

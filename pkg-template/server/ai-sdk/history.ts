@@ -1,10 +1,11 @@
 // A turn's conversation as the AI SDK's UI messages.
 
-import { type UIMessage, type UIMessageChunk, getToolName, isToolUIPart, readUIMessageStream } from 'ai';
-import { mendMessages } from '../answer/ui-messages.js';
-import { STEER_PART } from '../stream/wire.js';
-import type { Body, Turn } from './turn.js';
-import { server } from './wasm.js';
+import { type UIMessage, type UIMessageChunk, readUIMessageStream } from 'ai';
+import { mendMessages } from '../../answer/ui-messages.js';
+import { STEER_PART } from '../../stream/wire.js';
+import type { Body } from '../records.js';
+import type { Turn } from '../turn.js';
+import { server } from '../wasm.js';
 
 const messagesOf = (body: Body): UIMessage[] => (body.messages ?? [body.message]) as UIMessage[];
 
@@ -48,42 +49,13 @@ export function splitAtSteers(messages: UIMessage[]): UIMessage[] {
   });
 }
 
-/** The chunks that rebuild a message, for a reloaded page that picks up a turn which goes on with it. */
-export function chunksOf({ parts, metadata }: UIMessage): UIMessageChunk[] {
-  const chunks = parts.flatMap((part, index): object[] => {
-    if (part.type === 'step-start') return [{ type: 'start-step' }];
-    if (part.type === 'text' || part.type === 'reasoning') {
-      const [id, { type, text, providerMetadata }] = [`earlier-${index}`, part];
-      return [
-        { type: `${type}-start`, id, providerMetadata },
-        { type: `${type}-delta`, id, delta: text },
-        { type: `${type}-end`, id },
-      ];
-    }
-    if (!isToolUIPart(part)) return [part];
-    const { toolCallId, input, approval, providerExecuted, callProviderMetadata: providerMetadata } = part;
-    return [
-      {
-        type: 'tool-input-available',
-        toolCallId,
-        toolName: getToolName(part),
-        input,
-        providerExecuted,
-        providerMetadata,
-        dynamic: part.type === 'dynamic-tool',
-      },
-      ...(approval && part.state === 'approval-requested'
-        ? [{ type: 'tool-approval-request', toolCallId, approvalId: approval.id }]
-        : []),
-      ...(part.state === 'output-available'
-        ? [{ type: 'tool-output-available', toolCallId, output: part.output }]
-        : []),
-      ...(part.state === 'output-error' ? [{ type: 'tool-output-error', toolCallId, errorText: part.errorText }] : []),
-      ...(part.state === 'output-denied' ? [{ type: 'tool-output-denied', toolCallId }] : []),
-    ];
-  });
-  return [
-    ...(metadata ? [{ type: 'message-metadata', messageMetadata: metadata }] : []),
-    ...chunks,
-  ] as UIMessageChunk[];
+/** `messages`, whose last has approved calls, with the results that `chunks` have for those. The others may have run. */
+export async function withResults(messages: UIMessage[], chunks: UIMessageChunk[]): Promise<UIMessage[]> {
+  const last = messages.at(-1);
+  if (last?.role !== 'assistant') return messages;
+  const calls = new Set(last.parts.map((part) => 'toolCallId' in part && part.toolCallId));
+  const results = chunks.filter(
+    (chunk) => chunk.type.startsWith('tool-output-') && 'toolCallId' in chunk && calls.has(chunk.toolCallId),
+  );
+  return mendMessages(server(), await withAnswer(messages, results), 'past');
 }

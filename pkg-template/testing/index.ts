@@ -1,0 +1,1 @@
+export { type StoreCheck, checkStore } from './store.js';

@@ -1,0 +1,350 @@
+//! With `keepturn/server` the server has the truth. The page asks what came after the last turn that it knows, and
+//! replays that, one turn at a time. Until it has seen them all, the server refuses its requests.
+
+use super::input::Error;
+use super::stop::backoff;
+use super::{Call, Effect, Intent, Request, Standing, Step};
+use crate::answer::{self, End, Part, Tail};
+use crate::chat::countdown::MAX_LATE;
+use crate::chat::{Event, Failed, Reason};
+use crate::failure::{Kind, Verdict};
+use crate::input::{Checked, Input};
+use crate::policy::Gain;
+use crate::time::{END_OF_TIME, Timestamp};
+
+/// The server's answer. `src/turn/news.rs` says what each field means.
+#[derive(Debug)]
+pub struct News {
+    standing: Place,
+    turn: Option<String>,
+    has_message: bool,
+    is_last: bool,
+    may_have_run: bool,
+    is_overdue: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Place {
+    Current,
+    Missed,
+    Behind,
+    Unknown,
+}
+
+/// A turn that is being replayed.
+#[derive(Clone, Debug)]
+pub struct Missed {
+    pub may_have_run: bool,
+    /// How it failed, if it has, and why nothing is to be sent for it.
+    pub failure: Option<(Verdict, Option<Reason>)>,
+}
+
+/// Why the page asks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+enum Need {
+    #[default]
+    Check,
+    /// The server has said that more turns follow.
+    More,
+    /// A stream broke, and its turn may still be running. Nothing is sent by itself until the server has said.
+    Cut,
+    /// A request was refused, so the page is known to be behind.
+    Refused,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum State {
+    #[default]
+    Current,
+    Due(Timestamp),
+    Asking,
+}
+
+#[derive(Debug, Default)]
+pub struct Sync {
+    state: State,
+    need: Need,
+    serial: u32,
+    tries: u32,
+    /// The app was told to load the conversation again, so what it loads is believed.
+    was_behind: bool,
+    /// The turn to take as known if the person insists.
+    latest: Option<String>,
+}
+
+impl News {
+    pub fn read(news: &Input) -> Checked<Self> {
+        use Place::*;
+        Ok(Self {
+            standing: [Current, Missed, Behind, Unknown]
+                [news.field("standing").one_of(&["current", "missed", "behind", "unknown"])?],
+            turn: news.field("turn").optional_id()?,
+            has_message: news.field("hasMessage").flag()?,
+            is_last: news.field("isLast").flag()?,
+            may_have_run: news.field("mayHaveRun").flag()?,
+            is_overdue: news.field("overdueMs").integer(0, END_OF_TIME)? > MAX_LATE,
+        })
+    }
+}
+
+impl Sync {
+    pub fn want(&mut self, at: Timestamp) {
+        self.state = match self.state {
+            State::Due(due) => State::Due(due.min(at)),
+            State::Current | State::Asking => State::Due(at),
+        };
+    }
+
+    fn need(&mut self, need: Need, now: Timestamp) {
+        self.need = if need > self.need { need } else { self.need };
+        self.want(now);
+    }
+
+    /// A request takes the place of the question, as the server judges it anyway.
+    pub fn forget(&mut self) {
+        self.state = State::Current;
+        self.need = if self.need == Need::More { Need::More } else { Need::Check };
+    }
+
+    pub fn is_current(&self) -> bool {
+        matches!(self.state, State::Current)
+    }
+
+    pub fn has_more(&self) -> bool {
+        self.need == Need::More
+    }
+
+    pub fn is_holding(&self) -> bool {
+        self.need == Need::Cut
+    }
+
+    pub fn is_retrying(&self) -> bool {
+        self.tries > 0 && !self.is_current()
+    }
+
+    pub fn wake_at(&self) -> Option<Timestamp> {
+        if let State::Due(at) = self.state { Some(at) } else { None }
+    }
+}
+
+impl Step<'_, '_> {
+    /// The page has nothing but what the app has loaded.
+    pub(super) fn start_afresh(&mut self) {
+        if self.chat.settings.has_server {
+            (self.chat.known, self.chat.standing) = (None, Standing::Unknown);
+            self.chat.sync.want(self.now);
+        }
+    }
+
+    pub(super) fn wake(&mut self) {
+        if self.chat.settings.has_server && self.chat.request.is_none() && self.chat.standing != Standing::Behind {
+            self.chat.sync.want(self.now);
+        }
+    }
+
+    pub(super) fn advance_sync(&mut self) {
+        let chat = &mut *self.chat;
+        let is_free = chat.request.is_none() && !chat.is_away && !chat.stops.is_posting();
+        if matches!(chat.sync.state, State::Due(at) if at <= self.now) && is_free {
+            (chat.sync.state, chat.sync.serial) = (State::Asking, chat.sync.serial + 1);
+            let (is_cut, was_watching) = (answer::is_cut(&chat.view.answer), chat.earlier.turn.is_some());
+            let (serial, known) = (chat.sync.serial, chat.known.clone());
+            self.emit(Effect::Ask { serial, known, is_cut, was_watching });
+        }
+    }
+
+    /// What the end of a request says of the server's turns.
+    pub(super) fn note_end(&mut self, call: &Call, end: End) {
+        let sync = &mut self.chat.sync;
+        match end {
+            _ if !self.chat.settings.has_server => {}
+            End::Finish | End::Error | End::Abort | End::Body if call.name.is_some() => {
+                self.chat.known.clone_from(&call.name);
+                (sync.tries, sync.was_behind) = (0, false);
+                // Other devices may have queued messages behind it.
+                if matches!(call.intent, Intent::Resume(_)) {
+                    sync.want(self.now);
+                }
+            }
+            End::Cut => {
+                sync.tries += 1;
+                sync.need(Need::Cut, self.now + if sync.tries > 1 { backoff(sync.tries) } else { 0 });
+            }
+            // The request may have arrived, or the Stop for it.
+            End::NoResponse | End::Refusal => sync.want(self.now),
+            End::Detach if self.chat.standing == Standing::Stopped => sync.want(self.now),
+            _ => {}
+        }
+    }
+
+    /// The server has refused a request from a page that is behind. The person's message stays in hand.
+    pub(super) fn refused(&mut self, call: &Call, was_stopped: bool) {
+        let id = match &call.intent {
+            Intent::Waiting(id) => id.clone(),
+            _ => format!("held-{}", call.id),
+        };
+        self.take_back(id, matches!(call.intent, Intent::Person(super::Message::Redo)), was_stopped);
+    }
+
+    fn take_back(&mut self, id: String, is_edit: bool, was_stopped: bool) {
+        let view = &self.chat.view;
+        let is_kept = view.turn.is_some() && !view.has_answer() && !view.is_disposable;
+        if is_kept {
+            self.chat.queue.put_first(&id, is_edit || was_stopped);
+        }
+        self.emit(Effect::TakeBack { id, is_kept });
+        self.chat.standing = Standing::Unknown;
+        // The host's view changes first.
+        self.chat.sync.tries += 1;
+        self.chat
+            .sync
+            .need(Need::Refused, self.now + if self.chat.sync.tries > 3 { backoff(self.chat.sync.tries) } else { 1 });
+    }
+
+    pub(super) fn replay_failed(&mut self) {
+        self.chat.sync.tries += 1;
+        self.chat.sync.want(self.now + backoff(self.chat.sync.tries));
+    }
+
+    pub(super) fn told(&mut self, serial: u32, status: u16, news: Option<News>, error: Option<Error>) {
+        let sync = &mut self.chat.sync;
+        if serial != sync.serial || !matches!(sync.state, State::Asking) {
+            return;
+        }
+        if !self.chat.request.is_none() {
+            return sync.want(self.now);
+        }
+        if news.is_none() && matches!(status, 0 | 408 | 425 | 429 | 500..) {
+            return self.replay_failed();
+        }
+        let need = std::mem::take(&mut sync.need);
+        sync.state = State::Current;
+        self.chat.turn.clone_from(&self.chat.view.turn);
+        match news {
+            Some(news) => self.take_news(news, need, error),
+            // The app does not let the page ask, so it can only be told to load.
+            None if need == Need::Refused => self.fall_behind(None),
+            None => self.go_on_from_transcript(),
+        }
+    }
+
+    fn take_news(&mut self, news: News, need: Need, error: Option<Error>) {
+        let (is_fresh, view) = (self.chat.known.is_none(), &self.chat.view);
+        let overdue = news.is_overdue.then_some(Reason::WokeLate);
+        match news.standing {
+            Place::Missed => {
+                self.chat.sync.need = if news.is_last { Need::Check } else { Need::More };
+                let missed =
+                    Missed { may_have_run: news.may_have_run, failure: error.map(|(verdict, _)| (verdict, overdue)) };
+                self.chat.request = Request::Preparing(Intent::Resume(Some(missed)));
+                self.emit(Effect::Replay {
+                    turn: news.turn.unwrap_or_default(),
+                    has_message: news.has_message,
+                    is_last: news.is_last,
+                });
+            }
+            Place::Behind if !(is_fresh && self.chat.sync.was_behind) => {
+                self.fall_behind(news.turn.filter(|_| is_fresh))
+            }
+            // The page's own messages that never arrived hide where it stands.
+            Place::Unknown if need == Need::Refused && news.turn.is_some() && !view.has_answer() => {
+                self.take_back(
+                    format!("held-{}-{}", self.chat.sync.serial, view.turn.as_deref().map_or(0, str::len)),
+                    false,
+                    false,
+                );
+            }
+            Place::Unknown if need == Need::Refused && news.turn.is_some() && !is_fresh => self.fall_behind(None),
+            Place::Unknown => {
+                if need == Need::Refused || news.turn.is_none() {
+                    self.chat.known = Some(news.turn.unwrap_or_default());
+                }
+                self.note_lost_turn();
+            }
+            Place::Current | Place::Behind => {
+                let is_news = self.chat.known != news.turn || self.chat.standing == Standing::Unknown;
+                self.chat.known = Some(news.turn.unwrap_or_default());
+                match (error, self.chat.turn.clone()) {
+                    (Some((verdict, text)), Some(turn)) if is_news && self.chat.standing != Standing::Stopped => {
+                        let (partial, may_have_run) = (self.chat.view.has_answer(), news.may_have_run);
+                        let gain = if partial { Gain::Answered } else { Gain::Refused };
+                        self.fail(Failed {
+                            turn,
+                            verdict,
+                            text,
+                            partial,
+                            gain,
+                            may_have_run,
+                            stopped: overdue,
+                            ..Failed::default()
+                        });
+                    }
+                    _ => self.go_on_from_transcript(),
+                }
+            }
+        }
+        if self.chat.sync.is_current() && self.chat.request.is_none() {
+            (self.chat.sync.tries, self.chat.earlier.turn) = (0, None);
+        }
+    }
+
+    /// The server has lost a turn that this tab was watching, as a memory store does in a restart.
+    fn note_lost_turn(&mut self) {
+        let (view, was_watched) = (&self.chat.view, self.chat.earlier.turn.is_some());
+        let is_whole = view.has_answer()
+            && !answer::is_cut(&view.answer)
+            && (!was_watched || view.answer.last() == Some(&Part::Content));
+        match self.chat.turn.clone() {
+            Some(turn)
+                if was_watched
+                    && !is_whole
+                    && !self.countdown.has_failure()
+                    && self.chat.standing != Standing::Stopped =>
+            {
+                let (partial, may_have_run) = (view.has_answer(), view.answer.contains(&Part::Approved));
+                self.fail(Failed {
+                    turn,
+                    partial,
+                    may_have_run,
+                    verdict: Verdict::of(Kind::Network),
+                    ..Failed::default()
+                });
+            }
+            Some(_)
+                if answer::is_cut(&view.answer)
+                    && !self.countdown.has_failure()
+                    && self.chat.standing != Standing::Stopped =>
+            {
+                self.chat.standing = Standing::Interrupted;
+            }
+            _ => self.go_on_from_transcript(),
+        }
+    }
+
+    fn go_on_from_transcript(&mut self) {
+        match self.chat.standing {
+            Standing::Failed => self.emit(Effect::Mend { tail: Tail::Ended }),
+            Standing::Unknown | Standing::Behind => self.chat.standing = self.standing_of_transcript(),
+            _ => {}
+        }
+    }
+
+    fn fall_behind(&mut self, latest: Option<String>) {
+        (self.chat.sync.was_behind, self.chat.sync.latest) = (true, latest);
+        self.chat.standing = Standing::Behind;
+        // Whatever failed here is not what the conversation ends with.
+        self.report(Event::Started);
+        self.emit(Effect::MovedOn);
+    }
+
+    /// Send now on a page that is behind. If the app has just loaded it, there is nothing newer to be had.
+    pub(super) fn insist(&mut self) {
+        match self.chat.sync.latest.take() {
+            Some(latest) => {
+                self.chat.known = Some(latest);
+                self.chat.standing = self.standing_of_transcript();
+            }
+            None => self.emit(Effect::MovedOn),
+        }
+    }
+}
