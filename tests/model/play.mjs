@@ -1,0 +1,71 @@
+import { SDKS } from './sdks.mjs';
+import { takeStep } from './steps.mjs';
+import { World } from './world.mjs';
+
+const MINUTE = 60_000;
+/** Longer than all of a story's silences and stated waits together. */
+const PATIENCE_MINUTES = 120;
+
+const isAtRest = (view) =>
+  !view.isBusy && !view.isCountingDown && view.runningTools === 0 && view.steers('pending').length === 0;
+
+/** Does `act` in each tab that holds the conversation. */
+async function inEachTab(world, conversation, act) {
+  for (let left = world.tabs.length; left > 0; left--) {
+    world.tab.show(conversation);
+    await act();
+    world.tabs.push(world.tabs.shift());
+  }
+}
+
+/** The person comes back now and then, and does nothing but approve. */
+async function comeToRest(world) {
+  for (let minute = 0; minute < PATIENCE_MINUTES; minute++) {
+    for (const conversation of world.promises.conversations) {
+      await inEachTab(world, conversation, () => takeStep(world, 'approve'));
+    }
+    await world.clock.advance(MINUTE);
+    if (world.views.every((view) => isAtRest(view) && !view.approval)) break;
+  }
+  // Long enough for a send that should not come.
+  await world.clock.advance(10 * MINUTE);
+  for (const view of world.views) if (!isAtRest(view)) world.promises.break('stuck', String(view));
+}
+
+async function checkEnding(world) {
+  const { promises, provider, clock } = world;
+  world.log('-- the story is over');
+  await takeStep(world, 'online');
+  await comeToRest(world);
+  if (promises.broken.has('stuck')) return;
+  provider.plan.length = 0;
+  for (const conversation of promises.conversations) {
+    world.tab.show(conversation);
+    const { view } = world;
+    promises.checkTranscript(view);
+    const text = promises.writes(view, 'send');
+    world.log('>> the next message');
+    void view.chat.sendMessage({ text });
+    // Too short for a retry: it must work the first time.
+    await clock.advance(2000);
+    promises.expectAnswered(view, text);
+  }
+}
+
+/** Plays a story, and returns a map from each promise that it broke to how. What happens is added to `trace`. */
+export async function play({ major, steps }, { backend = 'route', trace } = {}) {
+  const { createBackend } = await import(`./backends/${backend}.mjs`);
+  const world = new World({ sdk: SDKS[major], createBackend, trace });
+  const crashed = (error) => world.promises.crashed(error);
+  process.on('unhandledRejection', crashed);
+  try {
+    await world.openTab('a');
+    for (const step of [0, ...steps]) await takeStep(world, step);
+    await checkEnding(world);
+  } catch (error) {
+    crashed(error);
+  } finally {
+    process.off('unhandledRejection', crashed);
+  }
+  return world.promises.broken;
+}

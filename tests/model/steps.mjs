@@ -1,0 +1,123 @@
+// What can happen in a story. A step whose button would not be on screen does nothing, so any list of steps is a story.
+
+import { REPLIES } from './replies.mjs';
+
+/** Tabs cannot merge two histories with no server, so the person leaves a chat alone while another tab works on it. */
+function isWorkedOnElsewhere(world) {
+  const isWorking = (view) => view.isBusy || view.runningTools > 0 || view.steers('pending').length > 0;
+  return world.viewsOf(world.view.conversation).some((view) => view !== world.view && isWorking(view));
+}
+
+const canWrite = (world) => !isWorkedOnElsewhere(world);
+const canSend = (world) => canWrite(world) && !world.view.isBusy;
+const hasFailedSteer = ({ view }) => view.steers('failed').length > 0;
+
+const decide = (approved) => ({
+  when: (world) => canSend(world) && world.view.approval,
+  run({ view, promises }) {
+    const { toolCallId, approval } = view.approval;
+    promises.decides(view, toolCallId, approved);
+    void view.chat.addToolApprovalResponse({ id: approval.id, approved });
+  },
+});
+
+const addWaiting = (kind) => ({
+  when: canWrite,
+  run: ({ view, promises }) => view.keep.steer(promises.writes(view, kind), { queue: kind === 'queue' }),
+});
+
+function unload({ tab, promises, backend }) {
+  for (const view of tab.views.values()) if (view.isBusy && backend.endsWithConnection) promises.interrupts(view);
+  tab.unload();
+}
+
+const STEPS = {
+  send: {
+    when: canSend,
+    run: ({ view, promises }) => void view.chat.sendMessage({ text: promises.writes(view, 'send') }),
+  },
+  steer: addWaiting('steer'),
+  queue: addWaiting('queue'),
+  'retry-steer': {
+    when: (world) => canWrite(world) && hasFailedSteer(world),
+    run({ view, promises }) {
+      const [steer] = view.steers('failed');
+      promises.retries(view, steer.text);
+      view.keep.retrySteer(steer);
+    },
+  },
+  'dismiss-steer': {
+    when: hasFailedSteer,
+    run({ view, promises }) {
+      const [steer] = view.steers('failed');
+      promises.dismisses(steer.text);
+      view.keep.dismissSteer(steer);
+    },
+  },
+  stop: {
+    when: ({ view }) => view.isBusy || view.runningTools > 0 || view.isCountingDown,
+    run({ view, promises }) {
+      promises.stops(view);
+      void view.keep.stop();
+    },
+  },
+  approve: decide(true),
+  deny: decide(false),
+  cancel: {
+    when: ({ view }) => view.isCountingDown,
+    run({ view, promises }) {
+      promises.cancels(view);
+      view.keep.cancel();
+    },
+  },
+  'send-now': {
+    when: ({ view }) => view.phase !== 'idle',
+    run({ view, promises }) {
+      promises.asksToSend(view);
+      view.keep.sendNow();
+    },
+  },
+
+  drop: { run: ({ network }) => network.cut() },
+  offline: { when: ({ network }) => network.isOnline, run: ({ network }) => network.setOnline(false) },
+  online: { when: ({ network }) => !network.isOnline, run: ({ network }) => network.setOnline(true) },
+  'new-token': { run: (world) => world.token++ },
+
+  reload: {
+    when: ({ network }) => network.isOnline,
+    async run(world) {
+      const { conversation } = world.view;
+      unload(world);
+      await world.clock.advance(100);
+      await world.tab.load(conversation);
+    },
+  },
+  'other-chat': { run: ({ tab, view }) => tab.show(view.conversation === 'a' ? 'b' : 'a') },
+  'other-tab': {
+    when: ({ network, tabs }) => network.isOnline || tabs.length > 1,
+    run: (world) =>
+      world.tabs.length > 1 ? world.tabs.push(world.tabs.shift()) : world.openTab(world.view.conversation),
+  },
+  'close-tab': {
+    when: ({ tabs }) => tabs.length > 1,
+    run(world) {
+      world.promises.closes(world.tab);
+      unload(world);
+      world.tabs.shift();
+    },
+  },
+};
+
+for (const reply of Object.keys(REPLIES)) STEPS[`next:${reply}`] = { run: ({ provider }) => provider.plan.push(reply) };
+
+export const isStep = (step) => typeof step === 'number' || Object.hasOwn(STEPS, step);
+
+/** A number is a time to wait, in ms. `next:<reply>` plans a reply for the provider's next call that has none. */
+export async function takeStep(world, step) {
+  if (typeof step === 'number') return world.clock.advance(step);
+  const { when, run } = STEPS[step];
+  if (when && !when(world)) return undefined;
+  world.log(`>> ${step}`);
+  await run(world);
+  return world.clock.advance(0);
+}

@@ -1,0 +1,53 @@
+import { Clock, START } from './clock.mjs';
+import { Network } from './network.mjs';
+import { Promises } from './promises.mjs';
+import { Provider } from './provider.mjs';
+import { seededRandom } from './random.mjs';
+import { Tab } from './tab.mjs';
+
+/** All that one story happens in: a browser, the network, a backend and its provider. */
+export class World {
+  clock = new Clock();
+  random = seededRandom(1);
+  localItems = new Map();
+  claims = new Map();
+  pages = new Set();
+  /** The first is the one that the person looks at. */
+  tabs = [];
+  token = 1;
+  #ids = 0;
+  #tabsOpened = 0;
+
+  constructor({ sdk, createBackend, trace }) {
+    Object.assign(this, { sdk, trace });
+    this.promises = new Promises(this);
+    this.network = new Network(this);
+    this.provider = new Provider(this);
+    this.backend = createBackend(this);
+  }
+
+  generateId = () => `id${++this.#ids}`;
+
+  log = (...words) => void this.trace?.push([String(this.clock.now - START).padStart(8), ...words].join(' '));
+
+  get tab() {
+    return this.tabs[0];
+  }
+
+  get view() {
+    return this.tab.view;
+  }
+
+  get views() {
+    return this.tabs.flatMap((tab) => [...tab.views.values()]);
+  }
+
+  viewsOf(conversation) {
+    return this.views.filter((view) => view.conversation === conversation);
+  }
+
+  async openTab(conversation) {
+    this.tabs.unshift(new Tab(this, `tab${++this.#tabsOpened}`));
+    await this.tab.load(conversation);
+  }
+}
