@@ -41,6 +41,11 @@ export class Page {
     };
     return {
       location: new URL(ORIGIN),
+      // When garbage is collected must not change a story.
+      FinalizationRegistry: class {
+        register() {}
+        unregister() {}
+      },
       navigator: {
         language: 'en',
         get onLine() {

@@ -131,7 +131,7 @@ export class Promises {
   }
 
   crashed(error) {
-    this.break('crash', error?.stack ?? String(error));
+    this.break('crash', (error?.stack ?? String(error)).split('\n', 3).join('\n'));
   }
 
   // The provider and the tools
