@@ -6,3 +6,5 @@ declare function showDialog(): Promise<void>;
 declare function ownsConversation(request: Request, conversation: string): Promise<boolean>;
 declare const lastMessage: { id: string; text: string } | undefined;
 declare function saveMessages(conversation: string, messages: import('ai').UIMessage[]): Promise<void>;
+declare function loadMessages(conversation: string): Promise<import('ai').UIMessage[]>;
+declare function signedInUser(request: Request): Promise<string>;
