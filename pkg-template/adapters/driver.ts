@@ -140,6 +140,8 @@ export class Driver {
         return this.#onStopped.splice(0).forEach((resolve) => resolve());
       case 'close_calls':
         return host.closeCalls?.(effect.isGone);
+      case 'go_on':
+        return host.goOn?.();
       case 'proceed':
         return host.proceed?.();
       case 'moved_on':

@@ -18,6 +18,8 @@ export interface View {
   taken?: string[];
   /** The agent's models, the default first. */
   models?: string[];
+  /** This page has started a client tool of the last response. */
+  runsTool?: boolean;
   /** A reload would lose what it takes to repeat the last request. */
   isTabBound?: boolean;
   /** The last message holds nothing that the person would lose: keepturn sent it, or they ask it again. */
@@ -73,6 +75,7 @@ export interface Host {
   post?(id: string): Promise<number>;
   postStop?(turn: string, isWithdrawal: boolean): Promise<number>;
   closeCalls?(isGone: boolean): void;
+  goOn?(): void;
   proceed?(): void;
   movedOn?(): void;
   show?(activity: ChatActivity): void;

@@ -1,3 +1,4 @@
+import { expectOptions } from '../core/arguments.js';
 import type { AutoReply, AutoReplyOptions, TurnEvent } from '../core/auto-reply.js';
 import type { Continuation } from '../generated/Continuation.js';
 import type { State } from '../generated/State.js';
@@ -11,6 +12,8 @@ export interface KeeperOptions extends Omit<AutoReplyOptions, 'send'> {
   /** A tool's output is an answer, so an empty step after it is not tried again. */
   toolOutputIsAnswer?: boolean;
 }
+
+const OPTIONS = 'conversation defaultEnabled namespace locale stallMs repeatable toolOutputIsAnswer'.split(' ');
 
 /** What the machine takes of an adapter's options. */
 export function settingsOf({ conversation, stallMs, repeatable, toolOutputIsAnswer }: KeeperOptions): object {
@@ -29,7 +32,12 @@ export abstract class Keeper<Options extends KeeperOptions = KeeperOptions> impl
   /** @internal */
   protected abstract readonly driver: Driver;
 
-  constructor(protected options: Options) {
+  /** `known` are the adapter's own options. */
+  constructor(
+    protected options: Options,
+    known?: string[],
+  ) {
+    if (known) expectOptions(options, [...OPTIONS, ...known]);
     settingsOf(options ?? {});
   }
 

@@ -11,6 +11,8 @@ export interface ToolCall {
 
 /** Keeps a client tool from running again when its call is replayed, after a reload or in another tab. */
 export class ClientTools {
+  /** The calls of the last response that this page runs. */
+  readonly started = new Set<string>();
   /** The names of the calls that were replayed and are not run, by id. */
   readonly #skipped = new Map<string, string>();
   /** The claims of this page, which hold also where there is no IndexedDB. */
@@ -24,6 +26,7 @@ export class ClientTools {
     this.#isPast = isPast;
     this.#before = isReplay ? (last ?? { parts: [] }) : undefined;
     this.#skipped.clear();
+    this.started.clear();
   }
 
   async mayRun(
@@ -41,7 +44,8 @@ export class ClientTools {
     const [isFirstInTurn, isFirstInAnswer] = await Promise.all([this.#take(call), this.#take(call + answer?.id)]);
     const mayRun =
       !this.#isPast && isFirstInAnswer && (!before || (isFirstInTurn && callsIn(before) < Math.max(count, 1)));
-    if (!mayRun) this.#skipped.set(toolCallId, toolName);
+    if (mayRun) this.started.add(toolCallId);
+    else this.#skipped.set(toolCallId, toolName);
     return mayRun;
   }
 

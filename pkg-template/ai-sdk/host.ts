@@ -2,6 +2,7 @@ import { Driver } from '../adapters/driver.js';
 import type { Effect, Host, View } from '../adapters/host.js';
 import { isPlainlySound } from '../answer/mend.js';
 import { type Message, mendMessages, partOf, textMessage } from '../answer/ui-messages.js';
+import { tellDeveloper } from '../core/developer.js';
 import { randomId, randomUuid } from '../core/random.js';
 import { core } from '../core/wasm.js';
 import type { Action } from '../generated/Action.js';
@@ -13,8 +14,10 @@ import { ClientTools } from './client-tools.js';
 import type { ChatKeeperOptions } from './options.js';
 import { buildRequest } from './request.js';
 import { MARK, READ_ONLY, Requests, fingerprint } from './requests.js';
-import type { Told } from './server-link.js';
+import { type Told, withMissed } from './server-link.js';
 import { WaitingMessages, type Written, filePartsOf } from './waiting.js';
+
+const NO_FETCH = "keepturn: the chat's requests go past it. Give the transport the option `fetch: keep.fetch`.";
 
 /** An AI SDK chat, as the driver needs it. */
 export class ChatHost implements Host {
@@ -65,6 +68,7 @@ export class ChatHost implements Host {
       taken: this.waiting.open.filter((id) => this.has(this.waiting.written.get(id)?.message.id ?? id)),
       models: this.handle && this.options.models?.(),
       isDisposable: this.#redo?.isEdit === false || (at >= 0 && messages[at]!.id === this.#reply?.id),
+      runsTool: this.tools.started.size > 0,
       isTabBound: hasOwnOptions && !this.options.requestOptions,
     };
   }
@@ -194,7 +198,7 @@ export class ChatHost implements Host {
     if (!handle) return this.settle();
     let before: Message[] = [];
     const onFound = (): void => {
-      if (hasMessage && message && !this.has(message.id)) handle.messages = [...handle.messages, message];
+      if (hasMessage && message) handle.messages = withMissed(handle.messages, message);
     };
     // The log has the whole answer, and the SDK would add it to what the page has.
     const onAdmitted = (): void => {
@@ -218,6 +222,10 @@ export class ChatHost implements Host {
     if (this.#redo && isKept) this.waiting.written.get(id)!.message = { ...last, id: this.#generateId() };
     handle.messages = this.#redo?.before ?? messages.slice(0, -1);
     this.#redo = undefined;
+  }
+
+  goOn(): void {
+    void this.#track(this.handle?.own.sendMessage(undefined, this.requests.optionsFor(false)) ?? Promise.resolve());
   }
 
   abort(): void {
@@ -263,7 +271,7 @@ export class ChatHost implements Host {
     this.handle?.chat.clearError();
     this.#outdated = this.#messages;
     const loading: unknown = this.options.onMovedOn?.();
-    if (loading instanceof Promise) void loading.then(() => this.noticeLoad(true));
+    if (loading instanceof Promise) void loading.then(() => this.noticeLoad(true), () => {});
   }
 
   /** After `movedOn`, other messages are those that the app has loaded. */
@@ -316,6 +324,8 @@ export class ChatHost implements Host {
     const isNew = status === 'error' && error !== this.#seenError;
     this.#seenError = error;
     if (isNew) this.requests.open?.abandon();
+    if (this.requests.purpose && !this.requests.hasBeenAsked && this.#messages.at(-1)?.role === 'assistant' && !error)
+      tellDeveloper(NO_FETCH);
     this.requests.purpose = undefined;
     this.driver.tell({ type: 'idle' }, isNew ? error : undefined);
   }

@@ -4,7 +4,7 @@ import { expectString } from '../core/arguments.js';
 import { ChatHandle, type ChatLike, type Methods } from './chat.js';
 import type { ToolCall } from './client-tools.js';
 import { ChatHost } from './host.js';
-import { type ChatKeeperOptions, nameOf } from './options.js';
+import { type ChatKeeperOptions, OPTIONS, nameOf } from './options.js';
 import { Registry } from './registry.js';
 import { type ChatRequest, requestOf } from './request.js';
 import { MARK, READ_ONLY } from './requests.js';
@@ -198,7 +198,7 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
 /** @internal The conversation's keeper on this page. Nothing runs until it is retained. */
 export function findKeeper(options: ChatKeeperOptions): ChatKeeper {
   const name = nameOf(options ?? {});
-  return keepers.find(name) ?? keepers.add(name, new ChatKeeper(options));
+  return keepers.find(name) ?? keepers.add(name, new ChatKeeper(options, OPTIONS));
 }
 
 /** The keeper of a conversation. It lives until its `dispose()`, so keep it beside the `Chat`. */

@@ -25,6 +25,9 @@ export interface ChatKeeperOptions extends KeeperOptions, Pick<FetchOptions, 'fe
   amend?(body: Record<string, unknown>, action: Action): object;
 }
 
+export const OPTIONS =
+  'fetch resumeUrl api onMovedOn headers generateId requestOptions models isModelPicked amend'.split(' ');
+
 /** A conversation's name on this page. */
 export function nameOf({ namespace, conversation }: KeeperOptions): string {
   return JSON.stringify([namespace ?? '', conversation]);

@@ -1,4 +1,4 @@
-import type { Driver } from '../adapters/driver.js';
+import type { Admission, Driver } from '../adapters/driver.js';
 import { withCredentials } from '../adapters/headers.js';
 import { fetchThrough, isThrown, plainFetch } from '../adapters/refusals.js';
 import { type Message, mendMessages } from '../answer/ui-messages.js';
@@ -61,6 +61,7 @@ export class Requests {
   /** The last automatic send, whose mark the SDK also keeps on the requests with its tools' results. */
   action: Action | undefined;
   open: WatchedResponse | undefined;
+  hasBeenAsked = false;
   /** The last request, before any `amend`. */
   #last: { request: ChatRequest; turn: string | undefined; choices: number | undefined } | undefined;
   /** The server's turn that the next resume is for. */
@@ -88,6 +89,7 @@ export class Requests {
     const { driver, handle } = this.chat;
     const mark = fresh.headers.get(MARK) ?? undefined;
     fresh.headers.delete(MARK);
+    this.hasBeenAsked = true;
     fresh.init.signal?.throwIfAborted();
     if (handle?.isCutOff && Array.isArray(fresh.body?.messages)) handle.messages = fresh.body.messages;
     if (mark === READ_ONLY) throw new DOMException('The messages were read.', 'AbortError');
@@ -101,14 +103,23 @@ export class Requests {
     const { request, choices } = await this.#shape(fresh, purpose, handle.messages, isOwn);
     const isModelPicked = this.chat.options.isModelPicked?.(request.body ?? {}) ?? Boolean(request.body?.model);
     const writtenWith = purpose.written?.request ? undefined : purpose.written?.choices;
-    const {
-      call,
-      tail,
-      model,
-      after,
-      known = this.chat.options.api && '',
-    } = await driver.leave({ mark, choices, writtenWith, isModelPicked });
+    const admission = await driver.leave({ mark, choices, writtenWith, isModelPicked });
+    const init = await this.#admitted(request, choices, purpose, admission, handle).catch((error: unknown) => {
+      driver.tell({ type: 'ended', call: admission.call, end: 'no_response' }, error);
+      throw error;
+    });
+    const watched = this.#watch(admission.call, request.url, init);
+    return watched.watch(await fetchThrough(this.chat.options.fetch, request.url, init));
+  }
 
+  /** `request` as the machine lets it leave: mended, on the model of the turn, and with the present credentials. */
+  async #admitted(
+    request: ChatRequest,
+    choices: number | undefined,
+    purpose: Purpose,
+    { tail, model, after, known = this.chat.options.api && '' }: Admission,
+    handle: ChatHandle,
+  ): Promise<RequestInit> {
     const isRepeat = purpose.action?.type === 'retry' && this.#last?.turn !== undefined;
     this.#last = { request, choices, turn: handle.messages.findLast(({ role }) => role === 'user')?.id };
     const mend = (messages: Message[]): Message[] =>
@@ -138,8 +149,7 @@ export class Requests {
         `${new URLSearchParams(page.filter(([, id]) => typeof id === 'string') as string[][])}`,
       );
     }
-    const init = { ...request.init, headers, body: body ? JSON.stringify(body) : request.init.body };
-    return this.#watch(call, request.url, init).watch(await fetchThrough(this.chat.options.fetch, request.url, init));
+    return { ...request.init, headers, body: body ? JSON.stringify(body) : request.init.body };
   }
 
   /** `fresh` with the choices that it is to go with. */

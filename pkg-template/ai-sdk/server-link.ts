@@ -30,6 +30,14 @@ function sizeOf(answer: Message[]): number {
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
+/** `messages` with one that was sent, or edited, elsewhere. An approval that is still on its way was then never taken. */
+export function withMissed(messages: Message[], missed: Message): Message[] {
+  const last = messages.at(-1);
+  if (messages.some(({ id }) => id === missed.id)) return messages.map((each) => (each.id === missed.id ? missed : each));
+  const parts = last?.parts.map((part) => (part.state === 'approval-responded' ? { ...part, state: 'approval-requested' } : part));
+  return last ? [...messages.slice(0, -1), { ...last, parts: parts! }, missed] : [missed];
+}
+
 /** The requests to `keepturn/server` that go beside the chat's own. */
 export class ServerLink {
   /** The URL whose answer showed it to be `keepturn/server`. Stop must reach it, even if the app has not named it. */

@@ -42,7 +42,7 @@ export class Driver {
   readonly writers = new Map<string, LogWriter>();
   /** Changes that this process makes reach its own readers without the store. */
   readonly watchers = new Watchers();
-  readonly closing = new AbortController();
+  stage: 'open' | 'closing' | 'closed' = 'open';
   readonly #held = new Map<string, Held>();
   #machine: Machine | undefined;
 
@@ -53,6 +53,11 @@ export class Driver {
   get machine(): Machine {
     const { leaseMs, retainMs, rules } = this.settings;
     return (this.#machine ??= new (server().Machine)(leaseMs, retainMs, rules));
+  }
+
+  enter(stage: Driver['stage']): void {
+    this.stage = stage;
+    this.watchers.tellAll();
   }
 
   /** Calls `use`, and meanwhile remembers the conversation's ledger and inputs. */
@@ -155,7 +160,8 @@ export class Driver {
   }
 }
 
-/** Trying again will not help. It classifies as a `server_error`, so that the browser sends the whole turn. */
-export class LostError extends Error {
-  readonly status = 500;
-}
+/** What the browser is told of a `LostError`, after which it sends the whole turn. */
+export const LOST = 'The server lost this turn before it was complete. (keepturn: server_error)';
+
+/** Trying again will not help. */
+export class LostError extends Error {}

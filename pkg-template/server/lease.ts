@@ -4,7 +4,7 @@ import type { TurnCommand } from '../generated/TurnCommand.js';
 import type { TurnReply } from '../generated/TurnReply.js';
 import type { Work } from '../generated/Work.js';
 import { Alarm, POLL_MS } from './alarm.js';
-import { type Driver, LostError } from './driver.js';
+import { type Driver, LOST, LostError } from './driver.js';
 import { LogWriter } from './log-writer.js';
 import { Output } from './output.js';
 import { KINDS, type Stored, messagesOf } from './records.js';
@@ -40,6 +40,8 @@ export class Lease {
   readonly #over = new AbortController();
   #until: number;
   #isOrderly = false;
+  /** The ledger has the end, so readers need nothing more of the log. */
+  #isConcluded = false;
 
   private constructor(
     readonly driver: Driver,
@@ -77,7 +79,7 @@ export class Lease {
     await lease.#begin().catch((error: unknown) => {
       driver.settings.onError(error);
       lease.output.write(
-        { type: 'error', errorText: 'The server lost this turn. (keepturn: server_error)' } as never,
+        { type: 'error', errorText: LOST } as never,
         KINDS.answer,
       );
       // Its input is gone, so only the browser can ask again.
@@ -204,7 +206,7 @@ export class Lease {
   }
 
   #lose(cause: unknown): void {
-    if (this.cause === 'lost') return;
+    if (this.cause === 'lost' || this.#isConcluded) return;
     this.cause = 'lost';
     this.driver.settings.onError(cause);
     this.cut.abort(cause);
@@ -246,6 +248,7 @@ export class Lease {
       else isOver = true;
       if (reply.type === 'over') writer.record(KINDS.end);
     }
+    this.#isConcluded = true;
     await output.writer.flush();
   }
 }

@@ -35,9 +35,8 @@ export class Loop<Context = unknown> implements AsyncIterable<Turn<Context>> {
     const { driver, conversation, options } = this;
     const changed = new Alarm();
     const [unwatch, isTold] = driver.watch(conversation, ({ log }) => void (log === undefined && changed.ring()));
-    driver.closing.signal.addEventListener('abort', changed.ring);
     try {
-      while (!signal.aborted && !driver.closing.signal.aborted) {
+      while (!signal.aborted && driver.stage === 'open') {
         const taken = await Lease.take(driver, conversation, mayBegin);
         if (taken instanceof Lease) {
           if (taken.turn) return (this.lease = Object.assign(taken, { onStop: () => this.#stopped() }));
@@ -51,7 +50,6 @@ export class Loop<Context = unknown> implements AsyncIterable<Turn<Context>> {
       return undefined;
     } finally {
       unwatch();
-      driver.closing.signal.removeEventListener('abort', changed.ring);
     }
   }
 

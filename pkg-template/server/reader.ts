@@ -1,7 +1,7 @@
 import type { Next } from '../generated/Next.js';
 import { waitEvent } from '../stream/wire.js';
 import { Alarm, POLL_MS } from './alarm.js';
-import type { Driver } from './driver.js';
+import { type Driver, LOST } from './driver.js';
 import { KINDS, PAGE_BYTES, eventsOf, outputLog } from './records.js';
 
 export interface Cursor {
@@ -15,14 +15,11 @@ export interface Source {
   conversation: string;
   /** Starts a loop if none is running. */
   wake(): void;
-  /** Aborts once this process has handed its turns on. */
-  closed: AbortSignal;
 }
 
 /** How often a reader that hears nothing sends a comment, and sees to it that the turn still has a loop. */
 const QUIET_MS = 2000;
 const DONE = 'data: [DONE]\n\n';
-const LOST = 'The server lost this turn before it was complete. (keepturn: server_error)';
 
 const failure = (errorText: string): string => `data: ${JSON.stringify({ type: 'error', errorText })}\n\n${DONE}`;
 
@@ -46,13 +43,13 @@ export class Reader {
   }
 
   async *events(signal: AbortSignal): AsyncGenerator<string> {
-    const { driver, conversation, closed } = this.source;
+    const { driver, conversation } = this.source;
     const [unwatch, isTold] = driver.watch(conversation, (change) => {
       if (change.log === undefined) this.#hasLedgerChanged = driver.settings.rules !== undefined;
       else if (change.log === outputLog(this.id)) this.#length = Math.max(this.#length, change.length);
-      if (this.#hasLedgerChanged || this.#length > this.cursor.record) this.#changed.ring();
+      if (this.#hasLedgerChanged || driver.stage === 'closed' || this.#length > this.cursor.record)
+        this.#changed.ring();
     });
-    closed.addEventListener('abort', this.#changed.ring);
     try {
       // Something goes out at once, as some servers hold the headers back until then.
       yield ': open\n\n';
@@ -63,12 +60,14 @@ export class Reader {
         if (text.endsWith(DONE)) return;
         if (text || isQuiet) quietSince = Date.now();
         // The browser resumes at another process.
-        if (!text && closed.aborted) return;
+        if (!text && driver.stage === 'closed') return;
         isSure = !text && !(await this.#changed.wait(isTold ? QUIET_MS : POLL_MS, signal));
       }
+    } catch (error) {
+      // With no last event, the browser resumes.
+      driver.settings.onError(error);
     } finally {
       unwatch();
-      closed.removeEventListener('abort', this.#changed.ring);
     }
   }
 

@@ -1,6 +1,6 @@
 import { expectFunction, isObject } from '../core/arguments.js';
 import { STEER_PART } from '../stream/wire.js';
-import { LostError } from './driver.js';
+import { LOST, LostError } from './driver.js';
 import type { Lease } from './lease.js';
 import { type Chunk, chunksIn } from './output.js';
 import { type Body, KINDS, type Kind, type Stored, messagesOf } from './records.js';
@@ -133,7 +133,7 @@ export class Turn<Context = unknown> {
   fail(error: unknown): void {
     // Another run would lack the same.
     if (error instanceof LostError) this.lease.output.hasOwnChunks = true;
-    this.write({ type: 'error', errorText: safeError(error) });
+    this.write({ type: 'error', errorText: error instanceof LostError ? LOST : safeError(error) });
   }
 
   /** @internal Ends the writing. */

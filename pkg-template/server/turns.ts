@@ -1,7 +1,9 @@
 import { expectFunction, expectString, json } from '../core/arguments.js';
 import { tellDeveloper } from '../core/developer.js';
+import { pause } from '../core/pause.js';
 import type { TurnRefusal } from '../generated/TurnRefusal.js';
 import { HEADERS } from '../stream/wire.js';
+import { POLL_MS } from './alarm.js';
 import { Driver } from './driver.js';
 import { Loop } from './loop.js';
 import { type HandleOptions, type TurnsOptions, settingsOf } from './options.js';
@@ -19,6 +21,8 @@ export interface Turns<Context = unknown> {
   loop(conversation: string, options?: { signal?: AbortSignal }): Loop<Context>;
   /** A subtask that another process has started. */
   subtask(handle: SubtaskHandle): Subtask;
+  /** Stops the conversation's turn and deletes its logs. Call it before you delete messages, or a page would replay them. */
+  forget(conversation: string): Promise<void>;
   /** With `recover`: runs what is due. A long-lived process does so by itself; a serverless host calls it from a cron. */
   wake(): Promise<void>;
   /** For SIGTERM: takes no more work. With `recover` it hands running turns on at the end of their step; else it awaits them. */
@@ -45,7 +49,6 @@ function refusalOf({ status, message }: { status: number; message: string }): Re
 export function createTurns<Context = unknown>(options: TurnsOptions<Context>): Turns<Context> {
   const driver = new Driver(settingsOf(options));
   const worker = new Worker(driver, options);
-  const closed = new AbortController();
 
   async function submit(
     asked: Extract<Asked, { type: 'input' }>,
@@ -54,7 +57,7 @@ export function createTurns<Context = unknown>(options: TurnsOptions<Context>): 
     url: string,
   ): Promise<Response> {
     const { conversation, command, body, text, isWhole } = asked;
-    if (driver.closing.signal.aborted) throw new Refusal(503, 'The server is shutting down.');
+    if (driver.stage !== 'open') throw new Refusal(503, 'The server is shutting down.');
     // Every run gets the same, whichever process makes it.
     const stored = {
       body,
@@ -102,7 +105,7 @@ export function createTurns<Context = unknown>(options: TurnsOptions<Context>): 
       const work = worker.wake(conversation);
       if (work !== awaited) waitUntil?.((awaited = work));
     };
-    const source = { driver, conversation, wake, closed: closed.signal };
+    const source = { driver, conversation, wake };
     if (asked.type === 'input') return submit(asked, source, context, request.url);
     if (asked.type === 'stream') return findTurn(source, asked.place, asked.message, request.url);
     if (asked.type === 'news') return tellNews(source, asked.command);
@@ -137,7 +140,14 @@ export function createTurns<Context = unknown>(options: TurnsOptions<Context>): 
       return new Loop(driver, conversation, { waits: true, signal });
     },
     subtask: (handle) => Subtask.from(driver, handle),
+    async forget(conversation) {
+      expectString(conversation, 'conversation');
+      while ((await driver.step(conversation, { type: 'reset' })).reply.type !== 'idle') {
+        void worker.wake(conversation);
+        await pause(POLL_MS);
+      }
+    },
     wake: async () => void (await Promise.all(await worker.startDue())),
-    close: () => worker.close().then(() => closed.abort()),
+    close: () => worker.close(),
   };
 }

@@ -1,6 +1,6 @@
 import { randomId } from '../core/random.js';
 import type { Version1Copy } from '../generated/Version1Copy.js';
-import type { Driver } from './driver.js';
+import { type Driver, LOST } from './driver.js';
 import { KINDS, bodyLog, bodyRecord, messagesOf, outputLog, recordOf } from './records.js';
 import type { State } from './stores/store.js';
 
@@ -24,8 +24,7 @@ export async function migrate({ store, machine, settings }: Driver, conversation
     const rest = output.records.slice(copy.output - output.start);
     const end = rest.findIndex((record) => record.startsWith('{"v":1,"type":"complete"'));
     const events = rest.slice(0, end < 0 ? undefined : end).filter((record) => !isControl(record));
-    const lost =
-      'e{"type":"error","errorText":"The server lost this turn before it was complete. (keepturn: server_error)"}';
+    const lost = `e${JSON.stringify({ type: 'error', errorText: LOST })}`;
     const records = [
       recordOf(
         KINDS.message,
@@ -39,5 +38,7 @@ export async function migrate({ store, machine, settings }: Driver, conversation
     await store.append(conversation, outputLog(copy.id), 0, records, machine.firstTtl());
   }
   await store.swap(conversation, undefined, { version: randomId(), text }, machine.firstTtl() + 30 * 86_400_000);
+  // If the new state were lost, they would be converted again, and an old message answered a second time.
+  await store.readVersion1!(conversation, 0);
   return store.get(conversation);
 }

@@ -52,7 +52,7 @@ export class Worker {
 
   /** A process with no `run` only ends the turns that are over. */
   async #runEach(loop: Loop<never>): Promise<void> {
-    const [{ run }, { signal }] = [this.runner, this.driver.closing];
+    const [{ run }, { signal }] = [this.runner, new AbortController()];
     for (let lease; (lease = await loop.next(signal, run !== undefined));) {
       const turn = lease.turn as Turn<never>;
       const running = (async () => run!(turn))().catch((error: unknown) => {
@@ -69,7 +69,7 @@ export class Worker {
   async startDue(): Promise<Promise<void>[]> {
     const { driver } = this;
     const started = new Map<string, Promise<void>>();
-    for (let isMore = true; isMore && !driver.closing.signal.aborted;) {
+    for (let isMore = true; isMore && driver.stage === 'open';) {
       const notes = (await driver.store.due(Date.now(), PAGE)).filter(({ conversation }) => !started.has(conversation));
       isMore = notes.length > 0;
       const start = async ({ conversation, at }: (typeof notes)[0]): Promise<void> => {
@@ -85,7 +85,7 @@ export class Worker {
 
   /** One timer serves all waiting turns, and keeps no process alive. */
   keepLooking(): void {
-    if (this.#looking !== undefined || this.driver.closing.signal.aborted) return;
+    if (this.#looking !== undefined || this.driver.stage !== 'open') return;
     this.#looking = setTimeout(() => {
       // A store that is away is tried again, and its client has told of it.
       void this.startDue()
@@ -97,7 +97,8 @@ export class Worker {
 
   async close(): Promise<void> {
     clearTimeout(this.#looking);
-    this.driver.closing.abort();
+    this.driver.enter('closing');
     await Promise.all([...this.#working.values()].map(({ done }) => done));
+    this.driver.enter('closed');
   }
 }

@@ -54,6 +54,8 @@ pub struct Failed {
     pub gain: Gain,
     /// Nothing is to be sent, whatever the rules say.
     pub stopped: Option<Reason>,
+    /// The server says that the conversation ends with it, so it is no late word.
+    pub is_current: bool,
     pub choices: Option<u32>,
     pub partial: bool,
     pub may_have_run: bool,

@@ -23,6 +23,7 @@ impl Step<'_> {
             parent,
             mode: offer.mode,
             approves,
+            is_redo: offer.is_redo,
             ..Input::default()
         };
         let verdict = match offer.mode {
@@ -162,6 +163,15 @@ impl Step<'_> {
         let place = if input.mode == Mode::Turn && ledger.is_idle() { 0 } else { ledger.pending.len() };
         ledger.pending.insert(place, input);
         Reply::Accepted
+    }
+
+    /// The app has deleted messages, which the logs must not bring back. A running turn has to end first.
+    pub(super) fn reset(&mut self) -> Reply {
+        let ledger = &mut *self.ledger;
+        let gone = ledger.past.drain(..).map(|past| past.input).chain(ledger.pending.drain(..));
+        let ids = Vec::from_iter(gone.map(|input| input.id));
+        self.keep.push(Keep { bodies: ids.clone(), outputs: ids, ms: 0 });
+        if ledger.current.is_none() { Reply::Idle } else { self.stop(None, false) }
     }
 
     pub(super) fn stop(&mut self, message: Option<&str>, is_withdrawal: bool) -> Reply {

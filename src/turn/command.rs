@@ -38,6 +38,8 @@ pub enum Command {
     Forget {
         id: String,
     },
+    /// Drops every turn. It is to be repeated until the reply is `Idle`.
+    Reset,
     /// Finds a turn by its id, or the latest for `message`, or with neither the one that runs or is next.
     Locate {
         id: Option<String>,

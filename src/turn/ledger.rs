@@ -65,6 +65,9 @@ pub struct Input {
     pub mode: Mode,
     #[serde(skip_serializing_if = "is_default")]
     pub approves: bool,
+    /// An edit keeps its message's id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_redo: bool,
     /// It is the tab's one more try after an empty step that followed a tool.
     #[serde(skip_serializing_if = "is_default")]
     pub asks_again: bool,

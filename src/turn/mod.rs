@@ -92,6 +92,7 @@ impl Ledger {
             Command::End(ended) => step.end(ended),
             Command::Ask(asking) => Reply::News { news: step.news(&asking) },
             Command::Forget { id } => step.forget(&id),
+            Command::Reset => step.reset(),
             Command::Locate { id, message } => step.locate(id, message.as_deref()),
         };
         step.keep_what_is_owed();

@@ -12,7 +12,7 @@ pub struct News {
     pub standing: Standing,
     /// The turn that this is about; for `current`, `behind` and `unknown`, the latest that has ended.
     pub turn: Option<String>,
-    /// For `missed`: the page lacks the turn's message too; and no turn comes after it.
+    /// For `missed`: the page lacks the turn's message too, or has it from before an edit; and no turn comes after it.
     pub has_message: bool,
     pub is_last: bool,
     pub is_over: bool,
@@ -65,11 +65,13 @@ impl Step<'_> {
             path.push(parent);
         }
         let own = path.pop_if(|turn| Some(&turn.message) == message.as_ref());
-        let is_from_start = message.is_none() && path.last().is_some_and(|root| root.parent.is_none());
+        let is_from_start = path.last().is_some_and(|root| root.parent == message);
         let is_fresh = asking.known.is_none();
+        let mut unseen = timeline.iter().rev().take_while(|turn| Some(&turn.id) != asking.known.as_ref());
+        let is_edited = unseen.any(|turn| turn.is_redo && Some(&turn.message) == message.as_ref());
         match (own, path.pop()) {
             (Some(own), next) if self.lacks(asking, own, next.is_none()) => {
-                self.missed(own, next.is_none()).unwrap_or_else(|| of_latest(Standing::Behind))
+                self.missed(own, next.is_none()).map(|news| News { has_message: is_edited, ..news }).unwrap_or_else(|| of_latest(Standing::Behind))
             }
             (Some(own), None) => self.about(own, Standing::Current),
             (_, Some(next)) if own.is_some() || is_from_start => match self.missed(next, path.is_empty()) {
@@ -91,6 +93,8 @@ impl Step<'_> {
             // Only an answer that is whole is worth holding the page up for.
             _ if !is_kept && matches!(past.status, Status::Failed | Status::Stopped) && asking.known.is_none() => false,
             _ if asking.known.is_some() => is_kept || past.status != Status::Failed || !is_last,
+            // Another answer to the same message is no part of this one.
+            Some(size) if own.is_redo && is_kept && past.status == Status::Finished => size != past.size,
             Some(size) => {
                 size < past.size && (is_kept || size == 0)
                     || is_kept && asking.was_watching && past.status == Status::Paused

@@ -8,6 +8,7 @@ import {
   convertToModelMessages,
 } from 'ai';
 import { mendMessages } from '../../answer/ui-messages.js';
+import { tellDeveloper } from '../../core/developer.js';
 import type { TurnStatus } from '../../generated/TurnStatus.js';
 import { Alarm } from '../alarm.js';
 import { KINDS } from '../records.js';
@@ -57,6 +58,7 @@ type Answering<Message extends UIMessage> =
   | { toUIMessageStream(options: UIMessageStreamOptions<Message>): ReadableStream<UIMessageChunk> }
   | ReadableStream<UIMessageChunk>;
 
+const NO_HISTORY = 'keepturn: the request has only its last message, and so has what onFinish gets. Give answer() the history as originalMessages.';
 /** How long a tool or a step waits for the events before it, which an app's own stream may hold back. */
 const CATCH_UP_MS = 1000;
 
@@ -71,6 +73,7 @@ export async function answer<Message extends UIMessage = UIMessage>(
 ): Promise<void> {
   const { lease } = turn;
   const { output } = lease;
+  if (onFinish && !options.originalMessages && !turn.body.messages) tellDeveloper(NO_HISTORY);
   const originalMessages = mendMessages(
     server(),
     options.originalMessages ?? (await uiMessages<Message>(turn)),

@@ -10,6 +10,10 @@ export class Watchers {
     return () => void (listeners.delete(listener) && listeners.size === 0 && this.#listeners.delete(conversation));
   }
 
+  tellAll(): void {
+    for (const conversation of this.#listeners.keys()) this.tell(conversation, {});
+  }
+
   tell(conversation: string, change: Change): void {
     for (const listener of this.#listeners.get(conversation) ?? []) listener(change);
   }

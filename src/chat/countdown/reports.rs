@@ -72,7 +72,7 @@ impl Countdown {
 
     fn failed(&mut self, failed: Failed) {
         let is_known = self.record.failure.as_ref().is_some_and(|failure| failure.turn == failed.turn);
-        let is_new = !is_known && !self.is_answered(&failed.turn);
+        let is_new = !is_known && (failed.is_current || !self.is_answered(&failed.turn));
         let shows_the_failure =
             self.record.failure.as_ref().is_some_and(|failure| self.tab.turn.as_ref() == Some(&failure.turn));
         if !is_new && !is_known && shows_the_failure {

@@ -68,6 +68,8 @@ pub struct Sync {
     tries: u32,
     /// The app was told to load the conversation again, so what it loads is believed.
     was_behind: bool,
+    /// A tool's result or an approval was refused only because the page had not asked yet.
+    pub owes_continuation: bool,
     /// The turn to take as known if the person insists.
     latest: Option<String>,
 }
@@ -102,7 +104,7 @@ impl Sync {
 
     /// A request takes the place of the question, as the server judges it anyway.
     pub fn forget(&mut self) {
-        self.state = State::Current;
+        (self.state, self.owes_continuation) = (State::Current, false);
         self.need = if self.need == Need::More { Need::More } else { Need::Check };
     }
 
@@ -137,7 +139,7 @@ impl Step<'_, '_> {
     }
 
     pub(super) fn wake(&mut self) {
-        if self.chat.settings.has_server && self.chat.request.is_none() && self.chat.standing != Standing::Behind {
+        if self.chat.settings.has_server && self.chat.standing != Standing::Behind {
             self.chat.sync.want(self.now);
         }
     }
@@ -162,9 +164,7 @@ impl Step<'_, '_> {
                 self.chat.known.clone_from(&call.name);
                 (sync.tries, sync.was_behind) = (0, false);
                 // Other devices may have queued messages behind it.
-                if matches!(call.intent, Intent::Resume(_)) {
-                    sync.want(self.now);
-                }
+                sync.want(self.now);
             }
             End::Cut => {
                 sync.tries += 1;
@@ -179,6 +179,7 @@ impl Step<'_, '_> {
 
     /// The server has refused a request from a page that is behind. The person's message stays in hand.
     pub(super) fn refused(&mut self, call: &Call, was_stopped: bool) {
+        self.chat.sync.owes_continuation = call.is_continuation && self.chat.known.is_none() && !was_stopped;
         let id = match &call.intent {
             Intent::Waiting(id) => id.clone(),
             _ => format!("held-{}", call.id),
@@ -230,6 +231,7 @@ impl Step<'_, '_> {
 
     fn take_news(&mut self, news: News, need: Need, error: Option<Error>) {
         let (is_fresh, view) = (self.chat.known.is_none(), &self.chat.view);
+        let owes_continuation = std::mem::take(&mut self.chat.sync.owes_continuation);
         let overdue = news.is_overdue.then_some(Reason::WokeLate);
         match news.standing {
             Place::Missed => {
@@ -254,7 +256,7 @@ impl Step<'_, '_> {
                     false,
                 );
             }
-            Place::Unknown if need == Need::Refused && news.turn.is_some() && !is_fresh => self.fall_behind(None),
+            Place::Unknown if news.turn.is_some() && !is_fresh && (need == Need::Refused || view.has_answer()) => self.fall_behind(None),
             Place::Unknown => {
                 if need == Need::Refused || news.turn.is_none() {
                     self.chat.known = Some(news.turn.unwrap_or_default());
@@ -265,6 +267,12 @@ impl Step<'_, '_> {
                 let is_news = self.chat.known != news.turn || self.chat.standing == Standing::Unknown;
                 self.chat.known = Some(news.turn.unwrap_or_default());
                 match (error, self.chat.turn.clone()) {
+                    // Its request may not have reached the server yet, and the page asks again at its end.
+                    (Some(_), _) if self.countdown.elsewhere().is_some_and(|running| running.tab.is_some()) => {}
+                    (None, _) if need == Need::Refused && owes_continuation => {
+                        self.chat.request = Request::Preparing(Intent::Host);
+                        self.emit(Effect::GoOn);
+                    }
                     (Some((verdict, text)), Some(turn)) if is_news && self.chat.standing != Standing::Stopped => {
                         let (partial, may_have_run) = (self.chat.view.has_answer(), news.may_have_run);
                         let gain = if partial { Gain::Answered } else { Gain::Refused };
@@ -275,7 +283,7 @@ impl Step<'_, '_> {
                             partial,
                             gain,
                             may_have_run,
-                            stopped: overdue,
+                            stopped: overdue, is_current: true,
                             ..Failed::default()
                         });
                     }

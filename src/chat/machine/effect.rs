@@ -75,6 +75,8 @@ pub enum Effect {
     CloseCalls {
         is_gone: bool,
     },
+    /// Send the transcript as it is, with the tool's result or the approval at its end.
+    GoOn,
     /// The turn is over, so a queue of the host's own may go on.
     Proceed,
     MovedOn,

@@ -7,6 +7,13 @@ use crate::chat::{Command, Event, Failed, Reason};
 use crate::failure::{Kind, Verdict};
 use crate::policy::Cause;
 
+impl Closed {
+    /// The route has said that it will not run the request, so an approval that it brought still stands.
+    fn is_turned_away(&self) -> bool {
+        self.end == End::Refusal && (self.is_own_refusal || matches!(self.verdict.status, Some(400..=407 | 409..500)))
+    }
+}
+
 impl Step<'_, '_> {
     pub(super) fn ended(&mut self, id: u32, closed: Closed) {
         match std::mem::take(&mut self.chat.request) {
@@ -70,7 +77,11 @@ impl Step<'_, '_> {
         };
         let ending = self.judge(&call, &mut closed, error.is_some());
         let was_stopped = self.chat.standing == Standing::Stopped;
-        let tail = if closed.tally.is_in_step { Tail::Cut } else { Tail::Ended };
+        let tail = match closed.tally.is_in_step {
+            true => Tail::Cut,
+            false if call.approves && closed.is_turned_away() && !was_stopped => Tail::Waiting,
+            false => Tail::Ended,
+        };
         if was_stopped {
             self.emit(Effect::Stopped);
         }
@@ -163,7 +174,9 @@ impl Step<'_, '_> {
                 || has_grown
                 || cause == Cause::NothingAfterTool
                 || self.chat.settings.only_replies,
-            may_have_run: call.approves && view.answer.contains(if is_replay { &Part::Call } else { &Part::Approved }),
+            may_have_run: call.approves
+                && !closed.is_turned_away()
+                && view.answer.contains(if is_replay { &Part::Call } else { &Part::Approved }),
             choices: call.choices,
             models: if call.is_model_picked { Vec::new() } else { view.models.clone() },
             text: closed.text,

@@ -48,6 +48,8 @@ pub struct View {
     pub taken: Vec<String>,
     /// The agent's models, the default first.
     pub models: Vec<String>,
+    /// This page has started a client tool of the last response.
+    pub runs_tool: bool,
     /// A reload would lose what it takes to repeat the last request.
     pub is_tab_bound: bool,
     /// The last message holds nothing that the person would lose: keepturn sent it, or they ask it again.
@@ -165,6 +167,7 @@ impl View {
             taken: view.field("taken").ids(ANY)?,
             models: view.field("models").ids(MAX_MODELS)?,
             is_disposable: view.field("isDisposable").flag()?,
+            runs_tool: view.field("runsTool").flag()?,
             is_tab_bound: view.field("isTabBound").flag()?,
         })
     }

@@ -14,7 +14,7 @@ pub use effect::{Activity, Effect, Status, Waiting};
 pub use input::{Input, Leaving, Message, Settings, View, fingerprint};
 
 use super::{Action, Command, Countdown, Effects, Event, Failed, Phase, Reason, World};
-use crate::answer::{End, Tally};
+use crate::answer::{End, Part, Tally};
 use crate::failure::{Kind, Verdict};
 use crate::time::Timestamp;
 use catch_up::{Missed, Sync};
@@ -146,6 +146,8 @@ struct Machine {
     /// Which of the machine's own holds are on.
     holds: [bool; 3],
     is_away: bool,
+    /// Until then there are no credentials to post with.
+    has_host: bool,
 }
 
 /// The machine for the length of one step, with its surroundings.
@@ -191,9 +193,12 @@ impl Chat {
     pub fn activity(&self, phase: &Phase) -> Option<Activity> {
         let chat = self.machine.as_ref()?;
         let is_counting = matches!(phase, Phase::Counting { .. } | Phase::Held { .. });
+        let runs_tool =
+            chat.view.runs_tool && chat.view.answer.contains(&Part::Call) && chat.standing == Standing::Awaiting;
+        let open = chat.request.call().map(|call| &call.turn).or(chat.turn.as_ref().filter(|_| runs_tool));
         Some(Activity {
             waiting: chat.queue.shown(),
-            turn: chat.request.call().map(|call| call.turn.clone()).or_else(|| chat.earlier.turn.clone()),
+            turn: open.or(chat.earlier.turn.as_ref()).cloned(),
             stopped_turns: chat.stops.turns(),
             has_left: chat.is_away,
             is_at_rest: chat.request.is_none() && !is_counting && !chat.stops.is_under_way(),
@@ -228,8 +233,7 @@ impl Step<'_, '_> {
             Input::Seen { is_new_host } => self.seen(is_new_host),
             Input::Writes { id, message } => self.writes(id, message),
             Input::Approves => self.chat.standing = Standing::Approved,
-            Input::Resumes if self.chat.standing == Standing::Behind => {}
-            Input::Resumes => self.chat.sync.want(self.now),
+            Input::Resumes => self.wake(),
             Input::Steers { id, is_queued } => self.steers(id, is_queued),
             Input::Retries { id } => self.retries(&id),
             Input::Dismisses { id } => self.chat.queue.dismiss(&id),

@@ -81,9 +81,12 @@ impl Step<'_, '_> {
         let Some(failure) = failure else { return self.fail_send(Reason::SendFailed) };
         let is_by_hand = failure.by_hand;
         let may_be_in_step = failure.facts.partial && self.chat.standing == Standing::Unknown;
-        self.emit(Effect::Mend {
-            tail: if may_be_in_step && self.is_last_step_open() { Tail::Cut } else { Tail::Ended },
-        });
+        let tail = match action.r#type {
+            SendType::Retry if self.chat.view.answer.contains(&Part::Approved) => Tail::Waiting,
+            _ if may_be_in_step && self.is_last_step_open() => Tail::Cut,
+            _ => Tail::Ended,
+        };
+        self.emit(Effect::Mend { tail });
         self.chat.request = Request::Preparing(Intent::Automatic(action.clone()));
         self.emit(Effect::Repeat { action, is_by_hand });
     }

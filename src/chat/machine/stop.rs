@@ -102,6 +102,7 @@ impl Step<'_, '_> {
     pub(super) fn stop(&mut self) {
         self.settle(None);
         self.report(Event::Stopped);
+        self.chat.sync.owes_continuation = false;
         let is_over = matches!(self.chat.standing, Standing::Answered | Standing::Unsent);
         let is_preparing = matches!(self.chat.request, Request::Due(_) | Request::Preparing(_));
         self.withdraw_automatic();
@@ -171,7 +172,7 @@ impl Step<'_, '_> {
             self.emit(Effect::Abort);
         }
         for owed in &mut self.chat.stops.owed {
-            if matches!(owed.delivery, Delivery::Due(at) if at <= self.now) && self.chat.settings.has_server {
+            if matches!(owed.delivery, Delivery::Due(at) if at <= self.now) && self.chat.settings.has_server && self.chat.has_host {
                 owed.delivery = Delivery::Posting { again: false };
                 self.output
                     .effects

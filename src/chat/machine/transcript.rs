@@ -17,6 +17,7 @@ impl Step<'_, '_> {
     }
 
     pub(super) fn seen(&mut self, is_new_host: bool) {
+        self.chat.has_host = true;
         if !self.chat.request.is_none() {
             return;
         }
@@ -72,7 +73,7 @@ impl Step<'_, '_> {
         let running = self.countdown.elsewhere().cloned();
         let heard = running.as_ref().filter(|running| running.tab.is_some()).map(|running| running.turn.clone());
         let is_news = std::mem::replace(&mut self.chat.elsewhere, heard) != self.chat.elsewhere;
-        if !self.chat.request.is_none() || self.chat.turn.is_none() || self.chat.is_away {
+        if !self.chat.request.is_none() || self.chat.is_away {
             return;
         }
         let is_gone_on = self.chat.standing == Standing::Failed && !self.countdown.has_failure();
@@ -85,6 +86,7 @@ impl Step<'_, '_> {
             return;
         }
         match (running, self.chat.standing) {
+            _ if self.chat.turn.is_none() => {}
             (Some(running), _) if running.tab.is_some() && (is_news || is_gone_on) => {
                 self.chat.standing = Standing::Elsewhere
             }
