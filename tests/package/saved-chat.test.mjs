@@ -11,6 +11,7 @@ import { createTurns } from 'keepturn/server';
 import { answer, uiMessages } from 'keepturn/server/ai-sdk';
 import { z } from 'zod';
 import { until } from '../support/browser.mjs';
+import { outline } from '../support/turns.mjs';
 
 const session = new Map();
 globalThis.sessionStorage = {
@@ -19,15 +20,11 @@ globalThis.sessionStorage = {
   removeItem: (key) => session.delete(key),
 };
 const usage = { inputTokens: {}, outputTokens: {} };
-const outline = (messages) =>
-  messages.map(
-    ({ role, parts }) => `${role}: ${parts.flatMap((part) => part.text ?? part.data?.parts?.[0].text ?? []).join('|')}`,
-  );
 
 /** Each model call says its number, and ends when `release` is called. The first calls a tool if `callsTool`, which is
  * the browser's if that is 'client'. */
 function app(t, { callsTool = false, api = 'http://localhost/chat' } = {}) {
-  const state = { saved: [], calls: [], finished: 0, isOffline: false };
+  const state = { saved: [], calls: [], finished: 0, acknowledged: 0, isOffline: false };
   const model = new MockLanguageModelV3({
     async doStream({ abortSignal }) {
       const id = String(state.calls.length + 1);
@@ -65,8 +62,12 @@ function app(t, { callsTool = false, api = 'http://localhost/chat' } = {}) {
     },
   });
   async function openPage(more) {
-    const fetch = (url, init) =>
-      state.isOffline ? Promise.reject(new TypeError('Failed to fetch')) : turns.handle(new Request(url, init));
+    async function fetch(url, init) {
+      if (state.isOffline) throw new TypeError('Failed to fetch');
+      const response = await turns.handle(new Request(url, init));
+      if (response.status === 202) state.acknowledged++;
+      return response;
+    }
     const keep = keepChat({ conversation: t.name, api: api ?? undefined, fetch });
     const transport = new DefaultChatTransport({ api: 'http://localhost/chat', fetch: keep.fetch });
     const chat = keep.watch(new Chat({ id: t.name, messages: structuredClone(state.saved), transport, ...more }));
@@ -86,7 +87,7 @@ async function begin(server, more) {
 async function steerAndLeave(server, options) {
   const { keep, leave } = await begin(server);
   keep.steer('more', options);
-  await pause(50);
+  await until(() => server.acknowledged);
   leave();
   (await server.call(1)).release();
   return server.call(2);
@@ -137,7 +138,7 @@ async function queueBehindClientTool(t, more) {
   const server = app(t, { callsTool: 'client' });
   const { keep, chat } = await begin(server, more);
   keep.steer('more', { queue: true });
-  await pause(50);
+  await until(() => server.acknowledged);
   server.calls[0].release();
   await pause(150);
   return { server, keep, chat };
@@ -167,7 +168,7 @@ test('a message right after Stop comes after those that were queued', async (t) 
   const server = app(t);
   const { keep, chat } = await begin(server);
   keep.steer('more', { queue: true });
-  await pause(50);
+  await until(() => server.acknowledged);
   await keep.stop();
   void chat.sendMessage({ text: 'last' });
   await expectEverywhere(server, chat, 3, [

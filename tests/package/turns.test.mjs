@@ -5,7 +5,7 @@ import { after, describe, test } from 'node:test';
 import { createTurns, memoryStore, redisStore } from 'keepturn/server';
 import { until } from '../support/browser.mjs';
 import { startRedis } from '../support/redis.mjs';
-import { clientOf, eventsIn, said } from '../support/turns.mjs';
+import { clientOf, eventsIn, gate, gistOf, nameOf, said, say, stopped } from '../support/turns.mjs';
 
 const redis = await startRedis();
 const stores = { memory: memoryStore(), Redis: redisStore(await redis.connect()) };
@@ -20,8 +20,6 @@ const FORMS = {
     },
   }),
 };
-const say = (turn, delta) => turn.write({ type: 'text-delta', id: 't', delta });
-const stopped = (turn) => new Promise((resolve) => turn.signal.addEventListener('abort', resolve));
 
 for (const [form, optionsOf] of Object.entries(FORMS)) {
   for (const [storeName, store] of Object.entries(stores)) {
@@ -44,10 +42,6 @@ for (const [form, optionsOf] of Object.entries(FORMS)) {
         });
         return { ...clientOf(turns.handle, form + t.name), turns, ran, stops };
       }
-      const gate = () => {
-        let opened;
-        return Object.assign(new Promise((resolve) => (opened = resolve)), { open: opened });
-      };
 
       test('a turn outlives its connection, and resumes after any event', async (t) => {
         const hold = gate();
@@ -147,17 +141,42 @@ for (const [form, optionsOf] of Object.entries(FORMS)) {
         assert.deepEqual([chat.ran, taken], [['a', 'queued', 'late'], [said('steer')]]);
       });
 
-      test('a steer survives an error and Stop', async (t) => {
+      test('a steer waits until a failed turn has gone on, and survives Stop', async (t) => {
         const failing = gate();
-        const chat = open(t, { a: () => failing.then(() => assert.fail('503')), b: stopped });
+        const outcomes = [() => failing.then(() => assert.fail('503')), () => {}];
+        const chat = open(t, { a: () => outcomes.shift()(), b: stopped });
         const first = chat.ask('a');
         await until(() => chat.ran.length);
         await chat.steer('b');
         failing.open();
-        await until(() => chat.ran.length === 2);
+        assert.equal(await first, 'a error');
+        assert.equal(await chat.ask('a'), 'a finish');
+        await until(() => chat.ran.length === 3);
         await chat.steer('c');
         await chat.stop('b');
-        assert.deepEqual([await first, await chat.ask('c'), chat.ran], ['a error', 'c finish', ['a', 'b', 'c']]);
+        assert.deepEqual([await chat.ask('c'), chat.ran], ['c finish', ['a', 'a', 'b', 'c']]);
+      });
+
+      test('a page that is behind is refused, learns what it missed, and is then answered', async (t) => {
+        const chat = open(t);
+        const from = (response) => ({ 'keepturn-turn': `known=${nameOf(response)}` });
+        const first = await chat.send('a');
+        await first.text();
+        const second = await chat.send('b', from(first), [said('a')]);
+        await second.text();
+
+        const refused = await chat.send('stale', from(first), [said('a')]);
+        assert.deepEqual([refused.status, refused.headers.has('keepturn-refusal')], [409, true]);
+        const { standing, turn, message } = await chat.news({ known: nameOf(first), message: 'a' });
+        assert.deepEqual([standing, turn, message], ['missed', nameOf(second), said('b')]);
+        assert.equal(await chat.ask('c', from(second), [said('a'), said('b')]), 'c finish');
+        assert.deepEqual(chat.ran, ['a', 'b', 'c']);
+      });
+
+      test('a follow-up with no history on the server is refused', async (t) => {
+        const chat = open(t);
+        assert.deepEqual([(await chat.steer('a')).status, (await chat.steer('a', 'queue')).status], [409, 409]);
+        assert.deepEqual([await chat.ask('a'), chat.ran], ['a finish', ['a']]);
       });
 
       test('subtasks reach the root chat, nested and from elsewhere, and can neither collide with it nor end it', async (t) => {
@@ -186,37 +205,35 @@ for (const [form, optionsOf] of Object.entries(FORMS)) {
       });
 
       test("a turn whose lease ran out fails and is not run again, and its old owner's writes are refused", async (t) => {
-        const frozen = { ...store, lease: async (...call) => call[3] === 'renew' || store.lease(...call) };
-        let old;
-        const before = open(t, { a: (turn) => stopped((old = turn)) }, { store: frozen, leaseMs: 100 });
-        await (await before.send('a')).body.cancel();
+        let [old, thaw] = [];
+        const frozen = { ...store, swap: async (...call) => (await thaw, store.swap(...call)) };
+        const before = open(
+          t,
+          { a: (turn) => ((thaw = gate()), stopped((old = turn))) },
+          { store: frozen, leaseMs: 300 },
+        );
+        const response = await before.send('a');
+        await response.body.cancel();
         await until(() => old);
         const other = open(t);
         assert.equal(await other.ask('b'), 'b finish');
         say(old, 'too late');
         await until(() => old.signal.aborted);
-        const replay = await other.turns.handle(
-          new Request(`http://localhost/chat/${encodeURIComponent(form + t.name)}/stream`, {
-            headers: { 'keepturn-turn': 'a' },
-          }),
-        );
-        assert.deepEqual(
-          [eventsIn(await replay.text()).map(({ type }) => type), other.ran],
-          [['text-delta', 'error'], ['b']],
-        );
+        thaw.open();
+        assert.deepEqual([await gistOf(other.resume(response)), other.ran], ['a error', ['b']]);
       });
 
-      test('a cursor that was trimmed away or is malformed is refused', async (t) => {
+      test('a cursor that has expired or is malformed is refused', async (t) => {
         const chat = open(t);
         const first = await chat.send('a');
         await first.text();
         for (const id of ['x', '1', '-1.0', '1.0.0', '999.0'])
           assert.match(await (await chat.resume(first, id)).text(), /Last-Event-ID must be/, id);
-        for (const id of 'bcd') await chat.ask(id);
-        assert.deepEqual(
-          [(await chat.resume(first, '1.0')).status, (await chat.send('a')).status, chat.ran.join('')],
-          [410, 410, 'abcd'],
-        );
+        const brief = open(t, {}, { retainMs: 200 });
+        const second = await brief.send('b');
+        await second.text();
+        await until(async () => (await brief.resume(second, '1.0')).status === 410);
+        assert.deepEqual([(await brief.send('b')).status, brief.ran], [410, ['b']]);
       });
     });
   }

@@ -18,7 +18,7 @@ const dying =
   };
 
 const turns = createTurns({
-  store: { ...store, append: dying('append'), lease: dying('lease'), trim: dying('trim') },
+  store: { ...store, swap: dying('swap'), append: dying('append'), expire: dying('expire') },
   leaseMs: 900,
   authorize: () => true,
   async run(turn) {
