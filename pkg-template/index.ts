@@ -12,3 +12,4 @@ export type { Reason } from './generated/Reason.js';
 export type { Rule } from './generated/Rule.js';
 export type { State } from './generated/State.js';
 export type { Verdict } from './generated/Verdict.js';
+export type { RecoveryEvent } from './core/recovery-event.js';

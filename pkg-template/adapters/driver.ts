@@ -136,6 +136,10 @@ export class Driver {
         return void host
           .postStop?.(effect.turn, effect.isWithdrawal)
           .then((status) => this.tell({ ...effect, type: 'stop_posted', status }));
+      case 'control':
+        return void host
+          .control?.(effect.remote)
+          .then((status) => this.tell({ type: 'controlled', serial: effect.serial, status }));
       case 'stopped':
         return this.#onStopped.splice(0).forEach((resolve) => resolve());
       case 'close_calls':
@@ -145,7 +149,7 @@ export class Driver {
       case 'proceed':
         return host.proceed?.();
       case 'moved_on':
-        return host.movedOn?.();
+        return host.movedOn?.(effect.keepsAnswer);
     }
   }
 }

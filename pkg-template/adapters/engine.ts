@@ -46,7 +46,8 @@ export class LazyEngine {
 
   #run(): void {
     const { conversation, defaultEnabled, namespace, locale } = this.options();
-    const engine = createEngine({ conversation, defaultEnabled, namespace, locale, send() {} }, this.machine);
+    const onEvent: EngineOptions['onEvent'] = (event) => this.options().onEvent?.(event);
+    const engine = createEngine({ conversation, defaultEnabled, namespace, locale, onEvent, send() {} }, this.machine);
     this.engine = engine;
     for (const hold of this.#holds) hold.release = engine.hold(hold.reason);
     this.isCatchingUp = true;

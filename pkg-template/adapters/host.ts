@@ -50,6 +50,8 @@ export type Input =
   | ({ type: 'leaving'; call: number } & Leaving)
   | { type: 'responded'; call: number; name?: string }
   | { type: 'told'; serial: number; status: number; news?: object }
+  | { type: 'waits'; call: number; wait: unknown }
+  | { type: 'controlled'; serial: number; status: number }
   | { type: 'looked'; heardAt?: number; signs?: Sign[] }
   | { type: 'ended'; call: number; end: End; signs?: Sign[]; isOwnRefusal?: boolean }
   | { type: 'approves' | 'resumes' | 'stops' | 'idle' };
@@ -71,12 +73,13 @@ export interface Host {
   ask?(asking: Effect<'ask'>): Promise<{ status: number; news?: { error?: string | null } }>;
   replay?(missed: Effect<'replay'>): void;
   takeBack?(id: string, isKept: boolean): void;
-  /** Both resolve to the status, or 0 if there was no answer. */
+  /** These resolve to the status, or 0 if there was no answer. */
   post?(id: string): Promise<number>;
   postStop?(turn: string, isWithdrawal: boolean): Promise<number>;
+  control?(remote: object): Promise<number>;
   closeCalls?(isGone: boolean): void;
   goOn?(): void;
   proceed?(): void;
-  movedOn?(): void;
+  movedOn?(keepsAnswer: boolean): void;
   show?(activity: ChatActivity): void;
 }

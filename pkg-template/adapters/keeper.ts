@@ -13,7 +13,7 @@ export interface KeeperOptions extends Omit<AutoReplyOptions, 'send'> {
   toolOutputIsAnswer?: boolean;
 }
 
-const OPTIONS = 'conversation defaultEnabled namespace locale stallMs repeatable toolOutputIsAnswer'.split(' ');
+const OPTIONS = 'conversation defaultEnabled namespace locale onEvent stallMs repeatable toolOutputIsAnswer'.split(' ');
 
 /** What the machine takes of an adapter's options. */
 export function settingsOf({ conversation, stallMs, repeatable, toolOutputIsAnswer }: KeeperOptions): object {

@@ -34,6 +34,7 @@ export class ClientTools {
     answer: Message | undefined,
     { toolCallId, toolName, input }: ToolCall,
   ): Promise<boolean> {
+    if (this.#isPast) return false;
     // Some providers number their calls anew in each response.
     const callsIn = (message: Pick<Message, 'parts'> | undefined): number =>
       message?.parts.filter((part) => part.toolCallId === toolCallId && part.state !== 'input-streaming').length ?? 0;
@@ -42,8 +43,7 @@ export class ClientTools {
     const call = JSON.stringify([scope, toolCallId, count, digest]);
     // A regenerated answer may make the same call, and a replayed one may have another id.
     const [isFirstInTurn, isFirstInAnswer] = await Promise.all([this.#take(call), this.#take(call + answer?.id)]);
-    const mayRun =
-      !this.#isPast && isFirstInAnswer && (!before || (isFirstInTurn && callsIn(before) < Math.max(count, 1)));
+    const mayRun = isFirstInAnswer && (!before || (isFirstInTurn && callsIn(before) < Math.max(count, 1)));
     if (mayRun) this.started.add(toolCallId);
     else this.#skipped.set(toolCallId, toolName);
     return mayRun;

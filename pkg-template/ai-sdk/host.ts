@@ -34,7 +34,7 @@ export class ChatHost implements Host {
   /** The message of the turn that the server has last said the page lacks. */
   #missedMessage: Message | undefined;
   /** The transcript that the app was told to load again. */
-  #outdated: Message[] | undefined;
+  #outdated: { messages: Message[]; keepsAnswer: boolean } | undefined;
   #isCatchingUp = false;
   /** How many of the SDK's calls have not returned. */
   #openCalls = 0;
@@ -198,7 +198,8 @@ export class ChatHost implements Host {
     if (!handle) return this.settle();
     let before: Message[] = [];
     const onFound = (): void => {
-      if (hasMessage && message) handle.messages = withMissed(handle.messages, message);
+      if (hasMessage && message)
+        handle.messages = mendMessages(core('keepChat'), withMissed(handle.messages, message), 'waiting');
     };
     // The log has the whole answer, and the SDK would add it to what the page has.
     const onAdmitted = (): void => {
@@ -255,6 +256,10 @@ export class ChatHost implements Host {
     return this.requests.server.post('stop', { turn: id, withdraw: isWithdrawal });
   }
 
+  control(remote: object): Promise<number> {
+    return this.requests.server.post('control', remote);
+  }
+
   closeCalls(isGone: boolean): void {
     for (const output of this.tools.outputs(this.#messages.at(-1), isGone)) void this.handle?.own.addToolOutput(output);
     this.settle();
@@ -267,16 +272,23 @@ export class ChatHost implements Host {
     void handle.chat.experimental_sendQueuedMessageNow?.(handle.queued[0].id);
   }
 
-  movedOn(): void {
+  movedOn(keepsAnswer: boolean): void {
     this.handle?.chat.clearError();
-    this.#outdated = this.#messages;
+    this.#outdated = { messages: this.#messages, keepsAnswer };
     const loading: unknown = this.options.onMovedOn?.();
-    if (loading instanceof Promise) void loading.then(() => this.noticeLoad(true), () => {});
+    if (loading instanceof Promise)
+      void loading.then(
+        () => this.noticeLoad(true),
+        () => {},
+      );
   }
 
   /** After `movedOn`, other messages are those that the app has loaded. */
   noticeLoad(isLoaded = false): void {
-    if (!this.#outdated || (!isLoaded && this.#outdated === this.#messages)) return;
+    if (!this.#outdated || (!isLoaded && this.#outdated.messages === this.#messages)) return;
+    const [{ messages, keepsAnswer }, loaded] = [this.#outdated, this.#messages];
+    const isLess = loaded.length < messages.length && loaded.every(({ id }, at) => id === messages[at]!.id);
+    if (keepsAnswer && isLess && this.handle) this.handle.messages = messages;
     this.#outdated = undefined;
     this.driver.tell({ type: 'seen', isNewHost: true });
   }

@@ -134,7 +134,13 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
   }
 
   #start(): void {
-    const settings = { ...settingsOf(this.options), hasServer: this.options.api !== undefined };
+    const { api, serverWaits, onMovedOn } = this.options;
+    const settings = {
+      ...settingsOf(this.options),
+      hasServer: api !== undefined,
+      serverWaits,
+      canLoad: onMovedOn !== undefined,
+    };
     const isNew = this.#settings === undefined;
     const kept = isNew ? this.#host.waiting.load(nameOf(this.options)) : undefined;
     if (this.#settings !== (this.#settings = JSON.stringify(settings)))

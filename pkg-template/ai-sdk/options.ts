@@ -6,6 +6,8 @@ import type { RequestOptions } from './chat.js';
 export interface ChatKeeperOptions extends KeeperOptions, Pick<FetchOptions, 'fetch' | 'resumeUrl'> {
   /** The transport's `api`, if `keepturn/server` answers there. Stop, steering and a reload then go through it. */
   api?: string;
+  /** The route has `keptFor`, so each request brings it the person's switch and rules. With `api` they always go. */
+  serverWaits?: boolean;
   /** With `api`: the conversation has gone on elsewhere. Load it again, and return the promise of that. */
   onMovedOn?(): unknown;
   /** The present credentials, for every request. With a plain `Chat`, its transport's are used by default. */
@@ -26,7 +28,7 @@ export interface ChatKeeperOptions extends KeeperOptions, Pick<FetchOptions, 'fe
 }
 
 export const OPTIONS =
-  'fetch resumeUrl api onMovedOn headers generateId requestOptions models isModelPicked amend'.split(' ');
+  'fetch resumeUrl api serverWaits onMovedOn headers generateId requestOptions models isModelPicked amend'.split(' ');
 
 /** A conversation's name on this page. */
 export function nameOf({ namespace, conversation }: KeeperOptions): string {

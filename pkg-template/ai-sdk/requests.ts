@@ -12,7 +12,7 @@ import type { ChatHandle, RequestOptions } from './chat.js';
 import type { ChatKeeperOptions } from './options.js';
 import { type ChatRequest, buildRequest, choicesOf, mapMessages, withChoices, withTrigger } from './request.js';
 import { WatchedResponse } from './response.js';
-import { ServerLink } from './server-link.js';
+import { ServerLink, queryOf } from './server-link.js';
 import type { Written } from './waiting.js';
 
 /** Marks our own send on its way through the SDK. It never leaves the page. */
@@ -103,6 +103,8 @@ export class Requests {
     const { request, choices } = await this.#shape(fresh, purpose, handle.messages, isOwn);
     const isModelPicked = this.chat.options.isModelPicked?.(request.body ?? {}) ?? Boolean(request.body?.model);
     const writtenWith = purpose.written?.request ? undefined : purpose.written?.choices;
+    // A server that goes on by itself must be told the person's switch, which only the wasm reads.
+    if (!driver.isRunning && (this.chat.options.api || this.chat.options.serverWaits)) await driver.lazy.start();
     const admission = await driver.leave({ mark, choices, writtenWith, isModelPicked });
     const init = await this.#admitted(request, choices, purpose, admission, handle).catch((error: unknown) => {
       driver.tell({ type: 'ended', call: admission.call, end: 'no_response' }, error);
@@ -117,7 +119,7 @@ export class Requests {
     request: ChatRequest,
     choices: number | undefined,
     purpose: Purpose,
-    { tail, model, after, known = this.chat.options.api && '' }: Admission,
+    { tail, model, after, known, consent }: Admission,
     handle: ChatHandle,
   ): Promise<RequestInit> {
     const isRepeat = purpose.action?.type === 'retry' && this.#last?.turn !== undefined;
@@ -141,13 +143,10 @@ export class Requests {
     // The server knows a repeated request by its input's id, or else never had it: then no turn of its own has failed.
     if (after && this.server.api)
       headers.set(HEADERS.after, encodeURIComponent(isRepeat ? purpose.action!.key : after));
-    if (typeof known === 'string') {
+    if (consent) {
       const [message, before] = handle.messages.filter(({ role }) => role === 'user').toReversed();
-      const page = Object.entries({ known, message: message?.id, before: before?.id, conversation: body?.id });
-      headers.set(
-        HEADERS.turn,
-        `${new URLSearchParams(page.filter(([, id]) => typeof id === 'string') as string[][])}`,
-      );
+      const seen = { known, message: message?.id, before: before?.id, conversation: body?.id };
+      headers.set(HEADERS.turn, queryOf({ ...seen, enabled: consent.enabled ? '1' : '0', rules: consent.rules }));
     }
     return { ...request.init, headers, body: body ? JSON.stringify(body) : request.init.body };
   }
@@ -213,6 +212,7 @@ export class Requests {
         if (name && init.body) this.server.found = url;
         driver.tell({ type: 'responded', call, name });
       },
+      onWait: (wait) => driver.tell({ type: 'waits', call, wait }),
       onEnd(ended, error) {
         if (error === 'An error occurred.') tellDeveloper(MASKED_ERRORS);
         driver.tell({ type: 'ended', call, ...ended }, error);

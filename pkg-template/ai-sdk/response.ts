@@ -20,6 +20,7 @@ export interface Watcher extends FetchOptions {
   loading: Promise<void>;
   onResponse(resumeUrl: string | null): void;
   onEvents(bytes: Uint8Array): void;
+  onWait(wait: unknown): void;
   onEnd(ended: Ended, error?: unknown): void;
 }
 
@@ -89,6 +90,8 @@ export class WatchedResponse {
           enqueue: (bytes: Uint8Array): void => {
             if (this.#heard !== (this.#heard = this.#events!.heard)) this.#heardAt = Date.now();
             this.watcher.onEvents(bytes);
+            const wait = this.#events!.takeWait();
+            if (wait) this.watcher.onWait((JSON.parse(wait) as { data: unknown }).data);
             controller.enqueue(early?.rest(bytes) ?? bytes);
           },
           close: (): void => {

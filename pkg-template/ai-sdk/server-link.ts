@@ -20,6 +20,11 @@ interface Access {
 
 const PATIENCE_MS = 30_000;
 
+/** Of `fields`, those that are strings. */
+export function queryOf(fields: object): string {
+  return `${new URLSearchParams(Object.entries(fields).filter(([, value]) => typeof value === 'string'))}`;
+}
+
 /** How much of an answer a page has, counted as the server counts what it wrote. */
 function sizeOf(answer: Message[]): number {
   const sizes = answer
@@ -33,8 +38,11 @@ function sizeOf(answer: Message[]): number {
 /** `messages` with one that was sent, or edited, elsewhere. An approval that is still on its way was then never taken. */
 export function withMissed(messages: Message[], missed: Message): Message[] {
   const last = messages.at(-1);
-  if (messages.some(({ id }) => id === missed.id)) return messages.map((each) => (each.id === missed.id ? missed : each));
-  const parts = last?.parts.map((part) => (part.state === 'approval-responded' ? { ...part, state: 'approval-requested' } : part));
+  if (messages.some(({ id }) => id === missed.id))
+    return messages.map((each) => (each.id === missed.id ? missed : each));
+  const parts = last?.parts.map((part) =>
+    part.state === 'approval-responded' ? { ...part, state: 'approval-requested' } : part,
+  );
   return last ? [...messages.slice(0, -1), { ...last, parts: parts! }, missed] : [missed];
 }
 
@@ -60,8 +68,7 @@ export class ServerLink {
     for (const name of Object.values(HEADERS)) headers.delete(name);
     const { id } = (last ?? present)?.body ?? {};
     const conversation = typeof id === 'string' ? id : options.conversation;
-    const given = Object.entries({ conversation, ...query }).filter(([, value]) => typeof value === 'string');
-    const url = `${this.api}${this.api?.includes('?') ? '&' : '?'}${new URLSearchParams(given as string[][])}`;
+    const url = `${this.api}${this.api?.includes('?') ? '&' : '?'}${queryOf({ conversation, ...query })}`;
     return { url, conversation, init: { headers, credentials: (last ?? present)?.init.credentials } };
   }
 

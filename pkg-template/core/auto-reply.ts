@@ -7,7 +7,8 @@ import type { State } from '../generated/State.js';
 import { defaultReply } from '../locales/replies.js';
 import { expectFunction, isObject, json } from './arguments.js';
 import { claim } from './claims.js';
-import { Observable } from './observable.js';
+import { Observable, callListener } from './observable.js';
+import type { RecoveryEvent } from './recovery-event.js';
 import { core, inbox } from './wasm.js';
 
 export interface AutoReplyOptions {
@@ -20,6 +21,8 @@ export interface AutoReplyOptions {
   namespace?: string;
   /** The language of the default reply. By default the page's. */
   locale?: string;
+  /** What this tab sees become of the turn, for logs and notifications. */
+  onEvent?(event: RecoveryEvent): void;
 }
 
 /** `turn` names the conversation's last turn in a way that survives a reload: the person's last message's id, say. */
@@ -93,6 +96,7 @@ export function createEngine(options: AutoReplyOptions, machine?: MachineListene
   const wasm = core('createAutoReply');
   if (isObject(options)) expectFunction(options.send, 'options.send');
   const state = new Observable<State>({ enabled: false, storage: 'memory', phase: 'idle' });
+  let conversation = options?.conversation;
   const history = new Observable<Continuation[]>([]);
 
   const send = async (action: Action): Promise<void> => {
@@ -109,9 +113,10 @@ export function createEngine(options: AutoReplyOptions, machine?: MachineListene
       state.value = newState ?? state.value;
       history.value = newHistory ?? history.value;
     },
-    notify(): void {
+    notify(events: RecoveryEvent[] = []): void {
       state.notify();
       history.notify();
+      for (const event of events) callListener(() => options.onEvent?.({ ...event, conversation }));
     },
     claim(name: string, purpose: string): void {
       claim(name, purpose, (rival) => purpose === 'send' && wasm.claimed(id, name, rival?.purpose, rival?.at ?? 0));
@@ -141,7 +146,10 @@ export function createEngine(options: AutoReplyOptions, machine?: MachineListene
     cancel: () => wasm.cancel(id),
     sendNow: () => wasm.sendNow(id),
     setEnabled: (enabled) => wasm.setEnabled(id, json(enabled, 'enabled')),
-    rename: (conversation) => wasm.rename(id, json(conversation, 'conversation')),
+    rename(name) {
+      wasm.rename(id, json(name, 'conversation'));
+      conversation = name;
+    },
     getState: () => state.value,
     subscribe: (listener) => state.subscribe(listener),
     getHistory: () => history.value,

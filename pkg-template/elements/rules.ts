@@ -89,7 +89,14 @@ export class Rules extends Localized {
   protected override render(): TemplateResult | typeof nothing {
     if (!this.rules) return nothing;
     const add = (): void =>
-      void (this.edited = { ...this.#settings.getDefaults()[0]!, id: '', name: '', builtin: false, match: {} });
+      void (this.edited = {
+        ...this.#settings.getDefaults()[0]!,
+        id: '',
+        name: '',
+        builtin: false,
+        match: {},
+        maxPerBurst: 5,
+      });
     return html`<div class="rules" part="rules">
       <p class="muted">${this.t('rules.intro')}</p>
       <div class="buttons">

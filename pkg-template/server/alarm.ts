@@ -1,21 +1,21 @@
-import { pause } from '../core/pause.js';
-
 /** A wait that a change ends, also one that came before the wait began. */
 export class Alarm {
   #hasRung = false;
-  #wake: AbortController | undefined;
+  #wake: (() => void) | undefined;
 
   readonly ring = (): void => {
     this.#hasRung = true;
-    this.#wake?.abort(null);
+    this.#wake?.();
   };
 
   /** Returns whether it has rung. */
-  async wait(ms: number, signal: AbortSignal): Promise<boolean> {
-    if (!this.#hasRung && !signal.aborted) {
-      signal.addEventListener('abort', this.ring);
-      await pause(ms, (this.#wake = new AbortController()).signal);
-      signal.removeEventListener('abort', this.ring);
+  async wait(ms: number, signal: AbortSignal | undefined): Promise<boolean> {
+    if (!this.#hasRung && !signal?.aborted) {
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      signal?.addEventListener('abort', this.ring);
+      await new Promise<void>((resolve) => (timer = setTimeout((this.#wake = resolve), Math.min(ms, 2 ** 31 - 1))));
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', this.ring);
     }
     const hasRung = this.#hasRung;
     [this.#hasRung, this.#wake] = [false, undefined];

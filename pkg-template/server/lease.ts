@@ -10,11 +10,12 @@ import { Output } from './output.js';
 import { KINDS, type Stored, messagesOf } from './records.js';
 import { Turn } from './turn.js';
 
+type AsOwner<Type> = Omit<Extract<TurnCommand, { type: Type }>, 'owner'>;
 export type Held = Extract<TurnReply, { type: 'held' }>;
 
 /** How long a stopped turn's code has to wind up before the next turn may begin. */
 const STOP_GRACE_MS = 1000;
-const SILENT = 'The provider took too long. (keepturn: timeout, silent)';
+export const SILENT = 'The provider took too long. (keepturn: timeout, silent)';
 
 /** One process's hold on one run of a turn. It renews the lease, and tells the ledger how the run ended. */
 export class Lease {
@@ -30,13 +31,14 @@ export class Lease {
   cause: 'stop' | 'lost' | 'silence' | 'closing' | undefined;
   /** The app is saving the answer, which the next turn must not overtake. */
   saving: Promise<unknown> | undefined;
-  /** A model call watches its provider itself. */
-  isSupervised = false;
+  /** What wakes each model call under this lease. Those watch their providers themselves. */
+  readonly calls = new Set<() => void>();
+  /** The model that the turn stays with. */
+  model: string | undefined;
   /** `answer()` has been called in this run. */
   hasAnswered = false;
   held: Held | undefined;
   onStop: (() => void) | undefined;
-  onHeld: (() => void) | undefined;
   readonly #over = new AbortController();
   #until: number;
   #isOrderly = false;
@@ -50,7 +52,7 @@ export class Lease {
     private readonly owner: string,
   ) {
     const { leaseMs, generateId, rules } = driver.settings;
-    this.#until = Date.now() + leaseMs;
+    [this.#until, this.model] = [Date.now() + leaseMs, work.model ?? undefined];
     const writer = new LogWriter(driver, conversation, work.id, {
       mayRetry: () => this.#mayRetry(),
       onLost: (cause) => this.#lose(cause),
@@ -78,10 +80,7 @@ export class Lease {
     const lease = new Lease(driver, conversation, reply, owner);
     await lease.#begin().catch((error: unknown) => {
       driver.settings.onError(error);
-      lease.output.write(
-        { type: 'error', errorText: LOST } as never,
-        KINDS.answer,
-      );
+      lease.output.write({ type: 'error', errorText: LOST } as never, KINDS.answer);
       // Its input is gone, so only the browser can ask again.
       lease.output.hasOwnChunks = true;
     });
@@ -120,6 +119,11 @@ export class Lease {
     return { ...own, base, body: { ...(!own.isWhole && base.body), ...(message as object), ...own.body } };
   }
 
+  /** Whether the lease may have run out unnoticed. */
+  get isDoubtful(): boolean {
+    return this.#until - Date.now() < this.driver.settings.leaseMs / 3;
+  }
+
   get isOver(): boolean {
     return this.#over.signal.aborted;
   }
@@ -135,7 +139,7 @@ export class Lease {
 
   /** Tells the ledger something as the lease's owner, which also renews the lease. */
   async hold(
-    command: { type: 'hold' } | Omit<Extract<TurnCommand, { type: 'failed' }>, 'owner'> = { type: 'hold' },
+    command: AsOwner<'hold'> | AsOwner<'attempted'> = { type: 'hold', goesOn: false },
     error?: unknown,
   ): Promise<Held | undefined> {
     const { reply } = await this.patiently(() =>
@@ -145,7 +149,6 @@ export class Lease {
       return void (this.#over.signal.aborted || this.#lose(new Error("keepturn: the turn's lease ran out")));
     [this.held, this.#until] = [reply, reply.until];
     if (reply.isStopped) void this.#stop();
-    this.onHeld?.();
     return reply;
   }
 
@@ -161,12 +164,15 @@ export class Lease {
       this.cause !== 'lost';
       ms = Math.min(isTold ? leaseMs / 3 : 2 * POLL_MS, leaseMs / 3, stallMs)
     ) {
-      const next = this.held?.next;
-      await this.changed.wait(next?.type === 'wait' ? Math.min(ms, next.until - Date.now()) : ms, done);
+      await this.changed.wait(ms, done);
       if (done.aborted) break;
       await this.hold();
+      if (this.held?.next) for (const ring of this.calls) ring();
       const isSilent =
-        Date.now() - this.output.heardAt >= stallMs && !this.isSupervised && !this.#over.signal.aborted && !this.saving;
+        Date.now() - this.output.heardAt >= stallMs &&
+        this.calls.size === 0 &&
+        !this.#over.signal.aborted &&
+        !this.saving;
       if (
         isSilent &&
         this.turn &&

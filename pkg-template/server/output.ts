@@ -45,6 +45,7 @@ export class Output {
   /** The last event, while the ledger has not said whether the turn goes on. */
   #held: string | undefined;
   #answer: Answer = new (server().Answer)();
+  #lastRun: Answer | undefined;
   #hasText = false;
   #isClosed = false;
 
@@ -64,9 +65,14 @@ export class Output {
     if (isRerun) this.#listenAnew();
   }
 
+  /** This run adds only the last event to the one before it. */
+  adoptLastRun(): void {
+    this.#answer = this.#lastRun ?? this.#answer;
+  }
+
   #listenAnew(): void {
     this.stepsBefore += this.#answer.steps();
-    this.#answer.free();
+    if (this.#answer.steps() > 0) this.#lastRun = this.#answer;
     [this.#answer, this.#hasText] = [new (server().Answer)(), false];
   }
 

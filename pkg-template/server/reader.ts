@@ -45,10 +45,9 @@ export class Reader {
   async *events(signal: AbortSignal): AsyncGenerator<string> {
     const { driver, conversation } = this.source;
     const [unwatch, isTold] = driver.watch(conversation, (change) => {
-      if (change.log === undefined) this.#hasLedgerChanged = driver.settings.rules !== undefined;
+      if (change.log === undefined) this.#hasLedgerChanged = true;
       else if (change.log === outputLog(this.id)) this.#length = Math.max(this.#length, change.length);
-      if (this.#hasLedgerChanged || driver.stage === 'closed' || this.#length > this.cursor.record)
-        this.#changed.ring();
+      if (this.#hasLedgerChanged || this.#length > this.cursor.record) this.#changed.ring();
     });
     try {
       // Something goes out at once, as some servers hold the headers back until then.

@@ -105,13 +105,14 @@ export function consentIn(page: URLSearchParams): Consent | undefined {
   );
 }
 
-function approvalsIn(message: Body): [string, boolean][] {
-  const parts = message.role === 'assistant' && Array.isArray(message.parts) ? message.parts.filter(isObject) : [];
-  const answered = parts.filter(({ state, approval }) => state === 'approval-responded' && isObject(approval));
-  return answered.map(({ toolCallId, approval }) => [
-    JSON.stringify([toolCallId, (approval as Body).id]),
-    (approval as Body).approved === true,
-  ]);
+function approvalsIn(message: Body | undefined, inState: string): [string, boolean][] {
+  const parts = message?.role === 'assistant' && Array.isArray(message.parts) ? message.parts.filter(isObject) : [];
+  return parts
+    .filter(({ state, approval }) => state === inState && isObject(approval))
+    .map(({ toolCallId, approval }) => [
+      JSON.stringify([toolCallId, (approval as Body).id]),
+      (approval as Body).approved === true,
+    ]);
 }
 
 /** The AI SDK's `messages`, or the one `message` that apps send which keep the history themselves. */
@@ -144,7 +145,8 @@ function offerOf(body: Body, request: Request, action: string): Extract<TurnComm
     known: page.get('known') ?? undefined,
     after: decoded(request.headers.get(HEADERS.after), HEADERS.after),
     isRedo: given !== undefined || body.trigger === 'regenerate-message',
-    approvals: approvalsIn(last),
+    approvals: approvalsIn(last, 'approval-responded'),
+    passed: approvalsIn(messages.at(-2), 'output-denied').map(([name]) => name),
     consent: consentIn(page),
   };
 }

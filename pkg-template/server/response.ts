@@ -29,9 +29,11 @@ export async function findTurn(
   const isOpen = found?.records === null;
   if (isOpen) source.wake();
   const position = place.cursor?.record ?? 1;
-  if (place.cursor && found?.records && position >= found.records) throw new Refusal(400, BAD_CURSOR);
-  if (!isOpen && !(await hasRecord(source, id, position))) throw new Refusal(410, 'The turn is no longer in the log.');
-  if (isOpen && place.cursor && !(await hasRecord(source, id, position))) throw new Refusal(400, BAD_CURSOR);
+  const isPastEnd = found?.records && position >= found.records;
+  if (isPastEnd || ((!isOpen || place.cursor) && !(await hasRecord(source, id, position)))) {
+    const isWhole = place.cursor && found && !found.error && (await hasRecord(source, id, 0));
+    throw isWhole ? new Refusal(400, BAD_CURSOR) : new Refusal(410, 'The turn is no longer in the log.');
+  }
   return streamTurn(source, { withPrelude: true, ...place, id }, url);
 }
 

@@ -80,6 +80,10 @@ export class Events {
     return this.result ? 0 : this.#resumer.heard();
   }
 
+  takeWait(): string | undefined {
+    return this.result ? undefined : this.#resumer.takeWait();
+  }
+
   readonly close = (): void => {
     if (this.result) return;
     this.result = this.outcome;

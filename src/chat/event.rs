@@ -13,7 +13,7 @@ pub struct Options {
 
 impl Options {
     pub fn read(options: &Input) -> Checked<Self> {
-        options.object(&["conversation", "send", "defaultEnabled", "namespace", "locale"])?;
+        options.object(&["conversation", "send", "defaultEnabled", "namespace", "locale", "onEvent"])?;
         options.field("locale").optional(Input::id)?;
         Ok(Self {
             conversation: options.field("conversation").id()?,

@@ -3,6 +3,7 @@
 mod countdown;
 mod event;
 pub mod machine;
+mod observer;
 mod record;
 mod state;
 pub mod store;
@@ -10,5 +11,6 @@ pub mod store;
 pub use crate::policy::{Pending, Reason, SendType, preview};
 pub use countdown::{Claim, Command, Countdown, Effects, Purpose, Rival, World};
 pub use event::{Event, Failed, Options};
+pub use observer::Happened;
 pub use record::Continuation;
 pub use state::{Action, Phase, State, Storage};

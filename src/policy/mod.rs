@@ -3,15 +3,18 @@
 
 mod attempts;
 mod fallback;
+mod gate;
+mod models;
 mod plan;
 mod reason;
 mod recovery;
 pub mod rules;
 
 pub use attempts::{Attempts, Gain, LastSend, Tried};
+pub use models::Models;
 pub use plan::{Pending, Plan, SendType, Situation, preview};
 pub use reason::Reason;
-pub use recovery::{Attempt, Consent, EventType, Next, Recovery, RecoveryEvent, Remote, for_server};
+pub use recovery::{Attempt, Consent, EventType, Next, Recovery, RecoveryEvent, Remote};
 
 use crate::failure::Kind;
 use crate::input::{Checked, Input};

@@ -7,7 +7,7 @@ use super::{Attempts, Cause, Failure, MODEL_FALLBACK, PAUSED_TURN, Reason, SEND_
 use crate::failure::{Kind, Verdict};
 use crate::hash;
 use crate::time::{DAY, Millis, SECOND, Timestamp};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 const MAX_AFTER_NOTHING: u32 = 2;
 const MAX_WAIT: Millis = DAY;
@@ -17,7 +17,7 @@ const FALLBACK_DELAY: Millis = 3 * SECOND;
 /// A stated wait up to this long is waited out, as the default model is the better one.
 const SHORT_WAIT: Millis = 10 * SECOND;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
 pub struct Pending {

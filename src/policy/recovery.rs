@@ -1,6 +1,6 @@
 //! Going on where no tab counts down: in a model call, and in a turn on the server.
 
-use super::rules::{self, Rule, Rulebook, Subject};
+use super::rules::{Rulebook, Subject};
 use super::{Attempts, Cause, Failure, Gain, LastSend, Pending, Reason, Situation};
 use crate::answer::{Context, End, Ending, Sign, Tally};
 use crate::failure::{Kind, Verdict};
@@ -17,7 +17,7 @@ pub struct Consent {
 }
 
 /// What the person does about a wait on the server.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export, optional_fields))]
 pub struct Remote {
@@ -38,11 +38,14 @@ pub struct Attempt {
     /// It cannot be repeated or joined without a risk: a provider ran a tool, or an approved one has no result.
     pub may_have_run: bool,
     pub is_handed_on: bool,
+    pub tool_is_answer: bool,
+    /// The model's own rules allow no send for it.
+    pub forbidden: Option<Reason>,
     pub model: Option<String>,
     pub models: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
 pub enum Next {
@@ -110,7 +113,8 @@ enum Standing {
     Failed(Failure),
     /// The person has asked to go on at once, which still counts as one of the rule's sends.
     Hurried(Failure),
-    Cancelled(Failure),
+    /// The person has cancelled, or a place nearer to the provider has given up.
+    Stopped(Failure, Reason),
     /// Its process shut down, which is no failure.
     HandedOn,
 }
@@ -127,8 +131,7 @@ pub struct Recovery {
 impl Consent {
     /// Rules that cannot be read allow nothing.
     fn rulebook(&self) -> Rulebook {
-        let read = |json: &String| rules::from_file(json, &[]).unwrap_or_default();
-        Rulebook::new(self.rules.as_ref().map_or_else(rules::builtins, read))
+        Rulebook::of_option(self.rules.as_deref().unwrap_or("null")).unwrap_or_else(|_| Rulebook::new(Vec::new()))
     }
 }
 
@@ -144,7 +147,7 @@ impl Recovery {
 
     pub fn failure(&self) -> Option<&Failure> {
         match &self.standing {
-            Standing::Failed(failure) | Standing::Hurried(failure) | Standing::Cancelled(failure) => Some(failure),
+            Standing::Failed(failure) | Standing::Hurried(failure) | Standing::Stopped(failure, _) => Some(failure),
             Standing::Attempting | Standing::HandedOn => None,
         }
     }
@@ -174,7 +177,9 @@ impl Recovery {
 
     pub fn control(&mut self, remote: &Remote) {
         self.standing = match std::mem::take(&mut self.standing) {
-            Standing::Failed(failure) | Standing::Hurried(failure) if remote.cancel => Standing::Cancelled(failure),
+            Standing::Failed(failure) | Standing::Hurried(failure) if remote.cancel => {
+                Standing::Stopped(failure, Reason::Cancelled)
+            }
             Standing::Failed(failure) if remote.send_now => Standing::Hurried(failure),
             other => other,
         };
@@ -193,7 +198,7 @@ impl Recovery {
         let context = Context {
             text: error.1,
             follows_result: attempt.follows_result,
-            tool_is_answer: was_asked_again,
+            tool_is_answer: was_asked_again || attempt.tool_is_answer,
             is_repeatable: true,
             ..Context::default()
         };
@@ -201,6 +206,7 @@ impl Recovery {
             ending @ Ending::Failed(..) => self.fail(attempt, (ending, tally.gain(ending)), error, rules, consent, now),
             _ => {
                 self.attempts.progressed();
+                self.attempts.model = attempt.model.clone();
                 self.attempts.follows_tool = was_asked_again && !tally.has_content;
                 Vec::from_iter(self.recovered(now))
             }
@@ -239,7 +245,10 @@ impl Recovery {
             model: failure.model.clone(),
             ..RecoveryEvent::new(EventType::Failed, Some(failure.kind), now)
         }];
-        self.standing = Standing::Failed(failure);
+        self.standing = match attempt.forbidden.or(Reason::given_up(text)) {
+            Some(reason) => Standing::Stopped(failure, reason),
+            None => Standing::Failed(failure),
+        };
         if let Some(Next::Wait { pending, until }) = self.next(Some(rules), consent, now) {
             events.push(RecoveryEvent {
                 retry_at: Some(until),
@@ -277,7 +286,7 @@ impl Recovery {
         let planned = match (&self.standing, rules) {
             (Standing::Attempting, _) => return None,
             (_, None) => Err(Reason::Disabled),
-            (Standing::Cancelled(_), _) => Err(Reason::Cancelled),
+            (Standing::Stopped(_, reason), _) => Err(*reason),
             (Standing::HandedOn, _) if self.attempts.is_spent() => Err(Reason::UnattendedLimit),
             (Standing::HandedOn, _) => return Some(Next::Go { model: self.model() }),
             (Standing::Failed(failure) | Standing::Hurried(failure), Some(rules)) => self.plan(failure, rules, consent),
@@ -329,19 +338,4 @@ impl Recovery {
             ..RecoveryEvent::new(EventType::GaveUp, Some(kind), now)
         }
     }
-}
-
-/// The person's rules as a server gets them: without names, replies or phrases, which may be private. A rule that needs a
-/// phrase is left out, as it would not match in the tab either.
-pub fn for_server(rules: &[Rule]) -> Option<String> {
-    let is_usable = |rule: &&Rule| rule.enabled && rule.r#match.phrases.is_empty();
-    let plain = |rule: &Rule| Rule {
-        name: "-".into(),
-        reply_text: None,
-        builtin: false,
-        r#match: rules::Match { except: Vec::new(), ..rule.r#match.clone() },
-        ..rule.clone()
-    };
-    let strip = |rules: &[Rule]| Vec::from_iter(rules.iter().filter(is_usable).map(plain));
-    Some(strip(rules)).filter(|own| *own != strip(&rules::builtins())).and_then(|own| serde_json::to_string(&own).ok())
 }

@@ -20,6 +20,8 @@ pub struct Outcome {
 #[derive(Default)]
 pub struct Reader {
     pub outcome: Outcome,
+    /// The latest event that tells of a wait on the server, until it is taken.
+    pub wait: Option<Vec<u8>>,
     /// A text, a reasoning or a tool's input has begun and not ended.
     is_in_part: bool,
     /// The calls that have no result, each with the sign that its result is.
@@ -58,6 +60,7 @@ impl Reader {
             b"finish" => self.finish(&text("finishReason")),
             b"error" => self.end(End::Error, text("errorText")),
             b"abort" => self.end(End::Abort, text("reason")),
+            b"data-keepturn-wait" => self.wait = Some(data.into()),
             b"tool-approval-request" => self.sign(Sign::Ask),
             b"tool-input-available" | b"tool-input-error" => self.tool(data, true),
             kind if kind.starts_with(b"tool-output-") => self.tool(data, false),

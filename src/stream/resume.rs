@@ -144,6 +144,10 @@ impl Resumer {
         &self.progress.ai_sdk.outcome
     }
 
+    pub fn take_wait(&mut self) -> Option<Vec<u8>> {
+        self.progress.ai_sdk.wait.take()
+    }
+
     pub fn heard(&self) -> u32 {
         self.progress.heard
     }

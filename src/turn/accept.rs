@@ -155,6 +155,11 @@ impl Step<'_> {
         input.asks_again = offer.after.is_some()
             && ledger.last().and_then(|last| last.fault.as_ref()).is_some_and(|fault| fault.is_after_tool);
         ledger.approvals.extend(offer.approvals.iter().map(|(id, is_approved)| (name_of(id), *is_approved)));
+        for name in offer.passed.iter().map(|id| name_of(id)) {
+            if ledger.approvals.iter().all(|(known, _)| *known != name) {
+                ledger.approvals.push((name, false));
+            }
+        }
         ledger.approvals.drain(..ledger.approvals.len().saturating_sub(APPROVALS_KEPT.max(offer.approvals.len())));
         ledger.consent = offer.consent.or(ledger.consent.take());
         // The browser sends a follow-up that was held as a turn of its own, which takes its place.
@@ -189,7 +194,13 @@ impl Step<'_> {
         match open.find(|input| is_meant(input) && (name.is_some() || !is_idle)) {
             Some(input) => input.is_stopped = true,
             None if !is_known => ledger.early_stop = name.map(|name| (name, self.now + EARLY_STOP)),
-            None => {}
+            // Nobody will bring what the turn paused for.
+            None => {
+                let last = ledger.past.iter_mut().rfind(|past| past.status != Status::Steered).filter(|_| is_idle);
+                last.filter(|last| last.status == Status::Paused && is_meant(&last.input))
+                    .into_iter()
+                    .for_each(|last| last.status = Status::Stopped);
+            }
         }
         self.replan();
         Reply::Done

@@ -26,11 +26,15 @@ pub enum Command {
     /// Renews the lease when that is due, and tells its owner what has changed.
     Hold {
         owner: String,
+        /// Its model call makes the next attempt now, if it may.
+        #[serde(default)]
+        goes_on: bool,
     },
-    /// An attempt of a model call has failed.
-    Failed {
+    /// An attempt of a model call has ended. `rules` are those of its `keepModel`, as JSON.
+    Attempted {
         owner: String,
         attempt: Attempt,
+        rules: String,
     },
     End(Ended),
     Ask(Asking),
@@ -64,6 +68,8 @@ pub struct Offer {
     /// An edit or a regeneration, which no earlier Stop was meant for.
     pub is_redo: bool,
     pub approvals: Vec<(String, bool)>,
+    /// The approvals that the person has denied by writing on.
+    pub passed: Vec<String>,
     pub consent: Option<Consent>,
 }
 
@@ -118,6 +124,8 @@ pub struct Work {
     /// Its log has been begun.
     pub is_resumed: bool,
     pub model: Option<String>,
+    /// The run before this one ended with its process, and not with a failure of its own.
+    pub was_lost: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

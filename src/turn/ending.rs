@@ -104,14 +104,21 @@ impl Step<'_> {
 
     fn fault(&self, ending: Option<Ending>, may_have_run: bool) -> Fault {
         let (Verdict { kind, status, retry_at, .. }, text) = self.error;
-        let fault =
-            Fault { kind, status, retry_at, gave_up: Reason::given_up(text), may_have_run, is_after_tool: false };
+        let fault = Fault {
+            kind,
+            status,
+            retry_at,
+            gave_up: Reason::given_up(text),
+            may_have_run,
+            is_after_tool: false,
+            is_lost: false,
+        };
         match ending {
             Some(Ending::Failed(cause, Some(kind))) => {
                 Fault { kind, is_after_tool: cause == Cause::NothingAfterTool, ..fault }
             }
             Some(_) => fault,
-            None => Fault { kind: Kind::ServerError, ..fault },
+            None => Fault { kind: Kind::ServerError, is_lost: true, ..fault },
         }
     }
 
@@ -122,9 +129,6 @@ impl Step<'_> {
             }
             // The app's own words stand.
             (Some(fault), Some(End::Error)) if fault.gave_up.is_none() => written.text.clone(),
-            (Some(fault), None) if fault.gave_up.is_none() && written.text.is_empty() => {
-                "The server lost this turn before it was complete. (keepturn: server_error)".into()
-            }
             (Some(fault), _) => fault.sentence(self.now),
         };
         serde_json::json!({ "type": "error", "errorText": text }).to_string()
@@ -177,6 +181,9 @@ impl Step<'_> {
 
 impl Fault {
     pub(super) fn sentence(&self, now: i64) -> String {
+        if self.is_lost && self.kind == Kind::ServerError && self.gave_up.is_none() {
+            return "The server lost this turn before it was complete. (keepturn: server_error)".into();
+        }
         let verdict = Verdict { status: self.status, retry_at: self.retry_at, ..Verdict::of(self.kind) };
         Reason::sentence(self.gave_up, &verdict, now)
     }

@@ -57,7 +57,14 @@ impl Step<'_> {
             input.parent = ledger.last().map(|last| last.input.message.clone());
         }
         let is_stopped = input.is_stopped;
-        ledger.current = Some(Current { input, phase: lease, runs: 1, recovery: Recovery::new(self.now) });
+        ledger.current = Some(Current {
+            input,
+            phase: lease,
+            runs: 1,
+            recovery: Recovery::new(self.now),
+            model_rules: None,
+            was_lost: false,
+        });
         self.work(is_stopped, false)
     }
 
@@ -72,6 +79,7 @@ impl Step<'_> {
             only_ends,
             is_resumed,
             model: current.recovery.model(),
+            was_lost: current.was_lost,
         })
     }
 
@@ -83,7 +91,7 @@ impl Step<'_> {
             .filter(|current| matches!(&current.phase, Phase::Running { owner: holder, .. } if holder == owner))
     }
 
-    pub(super) fn hold(&mut self, owner: &str) -> Reply {
+    pub(super) fn hold(&mut self, owner: &str, goes_on: bool) -> Reply {
         let (now, lease) = (self.now, self.settings.lease);
         let Some(Current { phase: Phase::Running { until, .. }, input, .. }) = self.held_by(owner) else {
             return Reply::Lost;
@@ -97,7 +105,7 @@ impl Step<'_> {
         let steers =
             own.filter(|input| input.mode == Mode::Steer && !input.is_stopped).map(|input| input.id.clone()).collect();
         let next = self.next();
-        if matches!(next, Some(Next::Go { .. })) {
+        if goes_on && matches!(next, Some(Next::Go { .. })) {
             self.go_on();
         }
         Reply::Held { until, is_stopped, steers, next }

@@ -92,6 +92,9 @@ pub struct Current {
     /// How often `run` has been called.
     pub runs: u32,
     pub recovery: Recovery,
+    /// Where turns do not recover, the rules of the `keepModel` that is at work.
+    pub model_rules: Option<String>,
+    pub was_lost: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -102,6 +105,8 @@ pub struct Fault {
     pub gave_up: Option<Reason>,
     pub may_have_run: bool,
     pub is_after_tool: bool,
+    /// Its process or its log is gone, which is no fault of the provider's.
+    pub is_lost: bool,
 }
 
 /// How an input's turn ended.

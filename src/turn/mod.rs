@@ -23,6 +23,7 @@ use crate::policy::rules::Rulebook;
 use crate::policy::{RecoveryEvent, Remote};
 use crate::time::{DAY, Millis, Timestamp};
 use serde::Serialize;
+use std::rc::Rc;
 
 /// How long the ledger outlives the logs.
 const REMEMBERED_FOR: Millis = 30 * DAY;
@@ -31,7 +32,7 @@ pub struct Settings {
     pub lease: Millis,
     pub retain: Millis,
     /// The rules by which a failed turn goes on. With none, it stays failed.
-    pub rules: Option<Rulebook>,
+    pub rules: Option<Rc<Rulebook>>,
 }
 
 /// All that a command makes.
@@ -87,8 +88,8 @@ impl Ledger {
             Command::Stop { message, is_withdrawal } => step.stop(message.as_deref(), is_withdrawal),
             Command::Control { remote } => step.control(remote),
             Command::Claim { owner, may_begin } => step.claim(&owner, may_begin),
-            Command::Hold { owner } => step.hold(&owner),
-            Command::Failed { owner, attempt } => step.model_failed(&owner, &attempt),
+            Command::Hold { owner, goes_on } => step.hold(&owner, goes_on),
+            Command::Attempted { owner, attempt, rules } => step.attempted(&owner, &attempt, rules),
             Command::End(ended) => step.end(ended),
             Command::Ask(asking) => Reply::News { news: step.news(&asking) },
             Command::Forget { id } => step.forget(&id),

@@ -12,7 +12,7 @@ pub struct News {
     pub standing: Standing,
     /// The turn that this is about; for `current`, `behind` and `unknown`, the latest that has ended.
     pub turn: Option<String>,
-    /// For `missed`: the page lacks the turn's message too, or has it from before an edit; and no turn comes after it.
+    /// For `missed`: the page lacks the turn's message too, or has it from before an edit; and no turn has begun after it.
     pub has_message: bool,
     pub is_last: bool,
     pub is_over: bool,
@@ -70,9 +70,10 @@ impl Step<'_> {
         let mut unseen = timeline.iter().rev().take_while(|turn| Some(&turn.id) != asking.known.as_ref());
         let is_edited = unseen.any(|turn| turn.is_redo && Some(&turn.message) == message.as_ref());
         match (own, path.pop()) {
-            (Some(own), next) if self.lacks(asking, own, next.is_none()) => {
-                self.missed(own, next.is_none()).map(|news| News { has_message: is_edited, ..news }).unwrap_or_else(|| of_latest(Standing::Behind))
-            }
+            (Some(own), next) if self.lacks(asking, own, next.is_none()) => self
+                .missed(own, next.is_none())
+                .map(|news| News { has_message: is_edited, ..news })
+                .unwrap_or_else(|| of_latest(Standing::Behind)),
             (Some(own), None) => self.about(own, Standing::Current),
             (_, Some(next)) if own.is_some() || is_from_start => match self.missed(next, path.is_empty()) {
                 Some(news) => News { has_message: true, ..news },
@@ -105,7 +106,10 @@ impl Step<'_> {
 
     fn missed(&self, turn: &Input, is_last: bool) -> Option<News> {
         let is_kept = self.ledger.ended(&turn.id).is_none_or(|past| past.kept_until > self.now);
-        is_kept.then(|| News { is_last, ..self.about(turn, Standing::Missed) })
+        is_kept.then(|| News {
+            is_last: is_last || self.ledger.ended(&turn.id).is_none(),
+            ..self.about(turn, Standing::Missed)
+        })
     }
 
     fn about(&self, turn: &Input, standing: Standing) -> News {

@@ -4,19 +4,26 @@ use super::ledger::{Fault, Phase};
 use super::{Reply, Status, Step};
 use crate::answer::{Ending, Tally};
 use crate::failure::{Kind, Verdict};
+use crate::policy::rules::Rulebook;
 use crate::policy::{Attempt, Cause, Next, Reason};
+use std::rc::Rc;
 
 impl Step<'_> {
+    fn rules(&self) -> Option<Rc<Rulebook>> {
+        let of_model = || Rulebook::of_option(self.ledger.current.as_ref()?.model_rules.as_ref()?).ok().map(Rc::new);
+        self.settings.rules.clone().or_else(of_model)
+    }
+
     /// What the turn does about its failure now, if it has one.
     pub(super) fn next(&self) -> Option<Next> {
         let current = self.ledger.current.as_ref()?;
-        let next = current.recovery.next(self.settings.rules.as_ref(), self.ledger.consent.as_ref(), self.now)?;
+        let next = current.recovery.next(self.rules().as_deref(), self.ledger.consent.as_ref(), self.now)?;
         Some(if current.input.is_stopped { Next::Stop { reason: Reason::Cancelled } } else { next })
     }
 
     pub(super) fn go_on(&mut self) {
-        let (Some(current), Some(rules)) = (&mut self.ledger.current, &self.settings.rules) else { return };
-        self.events.extend(current.recovery.go(rules, self.ledger.consent.as_ref(), self.now));
+        let (Some(rules), Some(current)) = (self.rules(), &mut self.ledger.current) else { return };
+        self.events.extend(current.recovery.go(&rules, self.ledger.consent.as_ref(), self.now));
     }
 
     /// The person's say, or Stop, moves the end of a wait.
@@ -31,18 +38,21 @@ impl Step<'_> {
         }
     }
 
-    pub(super) fn model_failed(&mut self, owner: &str, attempt: &Attempt) -> Reply {
-        let (now, error, rules, consent) =
-            (self.now, self.error, self.settings.rules.as_ref(), self.ledger.consent.clone());
-        let (Some(rules), Some(current)) = (rules, self.held_by(owner)) else { return Reply::Lost };
-        let events = current.recovery.attempt_ended(attempt, error, rules, consent.as_ref(), now);
-        self.events.extend(events);
-        self.hold(owner)
+    pub(super) fn attempted(&mut self, owner: &str, attempt: &Attempt, model_rules: String) -> Reply {
+        let has_own_rules = self.settings.rules.is_some();
+        let Some(current) = self.held_by(owner) else { return Reply::Lost };
+        current.model_rules = (!has_own_rules).then_some(model_rules);
+        if let (Some(rules), Some(current)) = (self.rules(), &mut self.ledger.current) {
+            let consent = self.ledger.consent.as_ref();
+            self.events.extend(current.recovery.attempt_ended(attempt, self.error, &rules, consent, self.now));
+        }
+        self.hold(owner, false)
     }
 
     /// A run has failed, or left off for a wait that is too long to sit out. Returns nothing unless turns recover.
     pub(super) fn run_failed(&mut self, attempt: &Attempt, ending: Option<Ending>, fault: &Fault) -> Option<Next> {
         let (rules, current) = (self.settings.rules.as_ref()?, self.ledger.current.as_mut()?);
+        current.was_lost = ending.is_none();
         if attempt.is_handed_on {
             current.recovery.hand_on(self.now);
         } else if !current.recovery.has_failure() {

@@ -81,6 +81,7 @@ pub fn migrate(records: &[(u32, String)], now: Timestamp, kept_until: Timestamp)
             kind: Kind::ServerError,
             status: None,
             retry_at: None,
+            is_lost: false,
             gave_up: None,
             may_have_run: false,
             is_after_tool: false,

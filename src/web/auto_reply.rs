@@ -33,7 +33,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn send(this: &Host, action: JsValue);
     #[wasm_bindgen(method)]
-    fn notify(this: &Host);
+    fn notify(this: &Host, events: JsValue);
 }
 
 struct Running {
@@ -127,7 +127,8 @@ fn step(id: u32, told: Told) {
         let running = engines.get_mut(&id)?;
         Some((running.step(id, told), running.host.clone()))
     });
-    let Some(((Output { countdown: effects, effects: asked }, [state, history, activity]), host)) = stepped else {
+    let Some(((Output { countdown: effects, effects: asked, events }, [state, history, activity]), host)) = stepped
+    else {
         return;
     };
     // The host notes these and tells the app's listeners last, so that none gets between the checks and the send.
@@ -143,7 +144,7 @@ fn step(id: u32, told: Told) {
     for claim in effects.claims {
         host.claim(&claim.name, PURPOSES[claim.purpose as usize].1);
     }
-    host.notify();
+    host.notify(if events.is_empty() { JsValue::UNDEFINED } else { to_js(&events) });
 }
 
 pub(super) fn tell_all(command: &Command) {

@@ -9,6 +9,8 @@ pub mod classify;
 mod convert;
 #[cfg(any(feature = "core", feature = "server"))]
 pub mod inbox;
+#[cfg(feature = "server")]
+mod model;
 #[cfg(feature = "core")]
 mod page;
 #[cfg(feature = "route")]

@@ -6,7 +6,7 @@ use super::now;
 use crate::answer::{Sign, Tally};
 use crate::failure::{self, Verdict};
 use crate::policy::Reason;
-use crate::policy::rules::{self, Rulebook};
+use crate::policy::rules::Rulebook;
 use crate::stream::{Resumer, ai_sdk};
 use crate::turn::{self, Ledger, Settings};
 use serde::de::DeserializeOwned;
@@ -20,9 +20,13 @@ pub(super) fn with_error<T>(text_end: usize, end: usize, status: u16, read: impl
     with_report(text_end, end, status, |report| read((failure::classify(&report, clock(now())), report.text)))
 }
 
-/// `json` is a list of rules, or `null` for the built-in ones.
 pub(super) fn rulebook(json: &str) -> Result<Rulebook, JsError> {
-    Ok(Rulebook::new(if json == "null" { rules::builtins() } else { rules::from_file(json, &[]).map_err(refuse)? }))
+    Rulebook::of_option(json).map_err(refuse)
+}
+
+#[wasm_bindgen(js_name = builtinRules)]
+pub fn builtin_rules() -> JsValue {
+    to_js(&crate::policy::rules::builtins())
 }
 
 #[wasm_bindgen(js_name = safeSentence)]
@@ -38,7 +42,7 @@ pub struct Machine(Settings);
 impl Machine {
     #[wasm_bindgen(constructor)]
     pub fn new(lease_ms: f64, retain_ms: f64, rules: Option<String>) -> Result<Self, JsError> {
-        let rules = rules.as_deref().map(rulebook).transpose()?;
+        let rules = rules.as_deref().map(rulebook).transpose()?.map(Into::into);
         Ok(Self(Settings { lease: lease_ms as _, retain: retain_ms as _, rules }))
     }
 

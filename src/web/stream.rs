@@ -70,6 +70,12 @@ impl Resumer {
         self.resumer.last_id().into()
     }
 
+    /// The latest event that tells of a wait on the server, once.
+    #[wasm_bindgen(js_name = takeWait)]
+    pub fn take_wait(&mut self) -> Option<String> {
+        String::from_utf8(self.resumer.take_wait()?).ok()
+    }
+
     pub fn heard(&self) -> u32 {
         self.resumer.heard()
     }

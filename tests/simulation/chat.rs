@@ -64,7 +64,7 @@ impl Story {
         self.follow(output)
     }
 
-    fn follow(&mut self, Output { countdown, effects }: Output) -> Checked {
+    fn follow(&mut self, Output { countdown, effects, .. }: Output) -> Checked {
         (self.wake_at, self.phase) = (countdown.wake_at, countdown.state.phase);
         effects.into_iter().try_for_each(|effect| self.perform(effect))?;
         let mut sends = countdown.claims.into_iter().filter(|claim| claim.purpose == Purpose::Send);

@@ -137,7 +137,9 @@ impl Story {
 
     fn hold(&mut self, at: usize) -> Checked {
         let Process { owner, id, .. } = self.processes[at].clone();
-        let Reply::Held { until, is_stopped, .. } = self.step(Command::Hold { owner }, Verdict::default()) else {
+        let Reply::Held { until, is_stopped, .. } =
+            self.step(Command::Hold { owner, goes_on: false }, Verdict::default())
+        else {
             check!(self.processes.remove(at).until <= self.now, "the lease of {id} was lost early");
             return Ok(());
         };
@@ -233,7 +235,7 @@ impl Story {
 
 /// Returns how many runs it had.
 pub fn run(seed: u64, is_told: bool) -> Result<u64, String> {
-    let rules = (seed % 2 == 1).then(|| Rulebook::new(builtins()));
+    let rules = (seed % 2 == 1).then(|| Rulebook::new(builtins()).into());
     let mut story = Story {
         random: Rng::with_seed(seed),
         settings: Settings { lease: LEASE, retain: 600 * MINUTE, rules },

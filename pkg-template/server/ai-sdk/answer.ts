@@ -11,11 +11,13 @@ import { mendMessages } from '../../answer/ui-messages.js';
 import { tellDeveloper } from '../../core/developer.js';
 import type { TurnStatus } from '../../generated/TurnStatus.js';
 import { Alarm } from '../alarm.js';
+import { underLedger } from '../model/index.js';
 import { KINDS } from '../records.js';
 import { safeError } from '../safe-error.js';
 import type { Turn } from '../turn.js';
 import { server } from '../wasm.js';
 import { splitAtSteers, uiMessages, withAnswer, withResults } from './history.js';
+import { Rerun } from './rerun.js';
 
 type OnToolCall = (event: { toolCall: { toolCallId: string } }) => Promise<void>;
 
@@ -23,6 +25,8 @@ type OnToolCall = (event: { toolCall: { toolCallId: string } }) => Promise<void>
 export interface CallOptions {
   messages: ModelMessage[];
   abortSignal: AbortSignal;
+  /** With `recover` it is 0, as the SDK's own retries would come on top. */
+  maxRetries?: number;
   prepareStep(step: {
     stepNumber: number;
     messages: ModelMessage[];
@@ -58,7 +62,8 @@ type Answering<Message extends UIMessage> =
   | { toUIMessageStream(options: UIMessageStreamOptions<Message>): ReadableStream<UIMessageChunk> }
   | ReadableStream<UIMessageChunk>;
 
-const NO_HISTORY = 'keepturn: the request has only its last message, and so has what onFinish gets. Give answer() the history as originalMessages.';
+const NO_HISTORY =
+  'keepturn: the request has only its last message, and so has what onFinish gets. Give answer() the history as originalMessages.';
 /** How long a tool or a step waits for the events before it, which an app's own stream may hold back. */
 const CATCH_UP_MS = 1000;
 
@@ -97,12 +102,17 @@ export async function answer<Message extends UIMessage = UIMessage>(
       // A steer must come after all of the step before it, which may still be on its way to the log.
       await written(turn, () => output.answer.steps() >= stepsBefore + step.stepNumber);
       output.calls.clear();
+      if (lease.driver.stage !== 'open' && lease.driver.settings.rules !== undefined && !output.hasOwnChunks)
+        lease.handOn();
+      turn.signal.throwIfAborted();
       steers.push({
         at: step.messages.length,
         messages: await forModel((await turn.takeSteers()) as unknown as UIMessage[]),
       });
     }
+    const model = step.model && underLedger(step.model, lease);
     return {
+      ...(model && { model }),
       messages: steers.reduceRight(
         (messages, steer) => messages.toSpliced(steer.at, 0, ...steer.messages),
         step.messages,
@@ -110,13 +120,38 @@ export async function answer<Message extends UIMessage = UIMessage>(
     };
   };
 
+  const chunks = lease.hasAnswered || turn.attempt > 1 ? ((await turn.chunks()) as UIMessageChunk[]) : [];
+  const rerun = turn.attempt > 1 && !lease.hasAnswered ? new Rerun(chunks) : undefined;
+  const write = (chunk: UIMessageChunk): void => turn.writeAs(KINDS.answer, chunk);
+  const save = async (): Promise<void> => {
+    if (onFinish) await (lease.saving = finish(turn, originalMessages).then((event) => event && onFinish(event)));
+    lease.saving = undefined;
+  };
+  // The process died after the model had said all.
+  if (rerun?.isComplete && lease.work.wasLost) {
+    output.adoptLastRun();
+    write({ type: 'finish' });
+    return save();
+  }
+  const closing = rerun?.closing() ?? [];
+  closing.forEach(write);
+  const soFar = (): Promise<UIMessage[]> => withAnswer(originalMessages, [...chunks, ...closing]);
   // The SDK runs an approved tool in each call that it is given, and an arena makes one for each model.
-  const history = lease.hasAnswered
-    ? await withResults(originalMessages, (await turn.chunks()) as UIMessageChunk[])
-    : originalMessages;
+  const history = rerun
+    ? mendMessages(server(), await soFar(), 'continued')
+    : lease.hasAnswered
+      ? await withResults(originalMessages, chunks)
+      : originalMessages;
   lease.hasAnswered = true;
-  const given = { messages: await forModel(history), abortSignal: turn.signal, prepareStep };
-  const result = await call({ ...given, onToolExecutionStart: onToolCall, experimental_onToolCallStart: onToolCall });
+  const messages = await forModel(history);
+  const given = { messages: rerun?.prompt(messages) ?? messages, abortSignal: turn.signal, prepareStep };
+  const retries = lease.driver.settings.rules === undefined ? {} : { maxRetries: 0 };
+  const result = await call({
+    ...given,
+    ...retries,
+    onToolExecutionStart: onToolCall,
+    experimental_onToolCallStart: onToolCall,
+  });
   const { generateId: generateMessageId } = lease.driver.settings;
   const stream =
     'getReader' in result
@@ -128,9 +163,8 @@ export async function answer<Message extends UIMessage = UIMessage>(
           ...options,
           originalMessages,
         });
-  await turn.consume(stream, (chunk) => turn.writeAs(KINDS.answer, chunk));
-  if (onFinish) await (lease.saving = finish(turn, originalMessages).then((event) => event && onFinish(event)));
-  lease.saving = undefined;
+  await turn.consume(stream, rerun ? (chunk) => rerun.take(chunk).forEach(write) : write);
+  await save();
 }
 
 /** Waits until the turn's output `has` something. */
@@ -148,6 +182,7 @@ async function finish<Message extends UIMessage>(
 ): Promise<Finish<Message> | undefined> {
   const { lease } = turn;
   const chunks = (await turn.chunks()) as UIMessageChunk[];
+  if (lease.isDoubtful) await lease.hold();
   // A fragment must not be saved over what the turn's new owner saves.
   if (lease.cause === 'lost' || lease.isOver) return undefined;
   const isAborted = lease.cause === 'stop';

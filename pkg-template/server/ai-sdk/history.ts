@@ -28,7 +28,8 @@ export async function uiMessages<Message extends UIMessage = UIMessage>(turn: Tu
   let messages: UIMessage[] = [];
   for (const { body, chunks } of await turn.earlier()) {
     const answered = await withAnswer([...messages, ...messagesOf(body)], chunks as UIMessageChunk[]);
-    messages = mendMessages(server(), answered, 'past');
+    const isInStep = chunks.findLast(({ type }) => type.endsWith('-step'))?.type === 'start-step';
+    messages = mendMessages(server(), isInStep ? mendMessages(server(), answered, 'cut') : answered, 'past');
   }
   return mendMessages(server(), [...messages, ...messagesOf(turn.body)], 'continued') as Message[];
 }

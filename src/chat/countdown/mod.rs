@@ -11,10 +11,11 @@ pub use sending::{Claim, Purpose, Rival};
 
 use super::record::{Choices, Continuation, Failure, Record, Running, TabId};
 use super::store::{Address, Store};
-use super::{Action, Event, Options, Phase, State};
+use super::{Action, Event, Happened, Options, Phase, State};
+use crate::failure::Kind;
 use crate::hash;
 use crate::policy::rules::{self, Rule, Rulebook};
-use crate::policy::{Plan, Reason, Situation};
+use crate::policy::{Consent, Plan, Reason, Situation};
 use crate::time::{MINUTE, Millis, Timestamp};
 use sharing::Shared;
 use std::rc::Rc;
@@ -74,6 +75,7 @@ pub struct Effects {
     pub wake_at: Option<Timestamp>,
     /// Storage changed, which the page's other engines of this conversation do not hear by themselves.
     pub wrote: bool,
+    pub happened: Happened,
 }
 
 pub struct Countdown {
@@ -150,6 +152,15 @@ impl Countdown {
         self.record.failure.is_some()
     }
 
+    pub fn failure_kind(&self) -> Option<Kind> {
+        self.record.failure.as_ref().map(|failure| failure.facts.kind)
+    }
+
+    /// The switch and the rules, for a server.
+    pub fn consent(&self) -> Consent {
+        Consent { enabled: self.is_enabled(), rules: self.rulebook.for_server().clone() }
+    }
+
     pub fn is_held_for(&self, reason: &str) -> bool {
         self.tab.holds(true, self.now).iter().any(|held| held == reason)
     }
@@ -178,6 +189,11 @@ impl Countdown {
             false => world.store.rulebook(&self.namespace),
         });
 
+        let happened = match &command {
+            Command::Report(Event::Finished) if !self.has_failure() && self.tab.error.is_none() => Happened::Finished,
+            Command::Report(Event::Sent) => Happened::MovedOn,
+            _ => Happened::Nothing,
+        };
         match command {
             Command::Report(event) => self.report(event),
             Command::Hold { id, reason } => self.tab.hold(id, reason),
@@ -201,7 +217,8 @@ impl Countdown {
         self.tab.wake_at = wake_at;
         let wrote = self.save(&choices, world.store);
         let state = self.state(phase, world.store);
-        Effects { state, claims: std::mem::take(&mut self.claims), send: self.send.take(), wake_at, wrote }
+        let happened = if self.send.is_some() { Happened::WentOn } else { happened };
+        Effects { state, happened, claims: std::mem::take(&mut self.claims), send: self.send.take(), wake_at, wrote }
     }
 
     fn state(&self, phase: Phase, store: &Store) -> State {

@@ -6,7 +6,7 @@ use super::stop::backoff;
 use super::{Call, Effect, Intent, Request, Standing, Step};
 use crate::answer::{self, End, Part, Tail};
 use crate::chat::countdown::MAX_LATE;
-use crate::chat::{Event, Failed, Reason};
+use crate::chat::{Event, Failed, Phase, Reason};
 use crate::failure::{Kind, Verdict};
 use crate::input::{Checked, Input};
 use crate::policy::Gain;
@@ -249,14 +249,29 @@ impl Step<'_, '_> {
                 self.fall_behind(news.turn.filter(|_| is_fresh))
             }
             // The page's own messages that never arrived hide where it stands.
-            Place::Unknown if need == Need::Refused && news.turn.is_some() && !view.has_answer() => {
+            Place::Unknown
+                if news.turn.is_some()
+                    && !view.has_answer()
+                    && (need == Need::Refused || !is_fresh && self.chat.known != news.turn) =>
+            {
+                let is_given_up =
+                    self.chat.standing == Standing::Stopped || matches!(self.phase(), Phase::Stopped { .. });
                 self.take_back(
-                    format!("held-{}-{}", self.chat.sync.serial, view.turn.as_deref().map_or(0, str::len)),
+                    format!("unsent-{}", self.chat.sync.serial),
                     false,
-                    false,
+                    is_given_up && need != Need::Refused,
                 );
+                self.report(Event::Started);
             }
-            Place::Unknown if news.turn.is_some() && !is_fresh && (need == Need::Refused || view.has_answer()) => self.fall_behind(None),
+            Place::Unknown if news.turn.is_some() && !is_fresh && (need == Need::Refused || view.has_answer()) => {
+                self.fall_behind(None)
+            }
+            // The turn may have been finished and saved before the server lost it.
+            Place::Unknown if self.chat.earlier.turn.is_some() && !is_fresh && self.chat.settings.can_load => {
+                self.chat.standing = Standing::Behind;
+                self.report(Event::Started);
+                self.emit(Effect::MovedOn { keeps_answer: true });
+            }
             Place::Unknown => {
                 if need == Need::Refused || news.turn.is_none() {
                     self.chat.known = Some(news.turn.unwrap_or_default());
@@ -266,14 +281,17 @@ impl Step<'_, '_> {
             Place::Current | Place::Behind => {
                 let is_news = self.chat.known != news.turn || self.chat.standing == Standing::Unknown;
                 self.chat.known = Some(news.turn.unwrap_or_default());
-                match (error, self.chat.turn.clone()) {
+                // Behind, the failure is that of a message which the page lacks.
+                match (error.filter(|_| news.standing == Place::Current), self.chat.turn.clone()) {
                     // Its request may not have reached the server yet, and the page asks again at its end.
                     (Some(_), _) if self.countdown.elsewhere().is_some_and(|running| running.tab.is_some()) => {}
                     (None, _) if need == Need::Refused && owes_continuation => {
                         self.chat.request = Request::Preparing(Intent::Host);
                         self.emit(Effect::GoOn);
                     }
-                    (Some((verdict, text)), Some(turn)) if is_news && self.chat.standing != Standing::Stopped => {
+                    (Some((verdict, text)), Some(turn))
+                        if is_news && need != Need::Refused && self.chat.standing != Standing::Stopped =>
+                    {
                         let (partial, may_have_run) = (self.chat.view.has_answer(), news.may_have_run);
                         let gain = if partial { Gain::Answered } else { Gain::Refused };
                         self.fail(Failed {
@@ -283,7 +301,8 @@ impl Step<'_, '_> {
                             partial,
                             gain,
                             may_have_run,
-                            stopped: overdue, is_current: true,
+                            stopped: overdue,
+                            is_current: true,
                             ..Failed::default()
                         });
                     }
@@ -298,6 +317,9 @@ impl Step<'_, '_> {
 
     /// The server has lost a turn that this tab was watching, as a memory store does in a restart.
     fn note_lost_turn(&mut self) {
+        if self.chat.earlier.turn.is_some() && self.chat.view.answer.contains(&Part::Asked) {
+            self.emit(Effect::Mend { tail: Tail::Cut });
+        }
         let (view, was_watched) = (&self.chat.view, self.chat.earlier.turn.is_some());
         let is_whole = view.has_answer()
             && !answer::is_cut(&view.answer)
@@ -331,7 +353,9 @@ impl Step<'_, '_> {
 
     fn go_on_from_transcript(&mut self) {
         match self.chat.standing {
-            Standing::Failed => self.emit(Effect::Mend { tail: Tail::Ended }),
+            Standing::Failed => {
+                self.emit(Effect::Mend { tail: if self.is_last_step_open() { Tail::Cut } else { Tail::Ended } })
+            }
             Standing::Unknown | Standing::Behind => self.chat.standing = self.standing_of_transcript(),
             _ => {}
         }
@@ -342,7 +366,7 @@ impl Step<'_, '_> {
         self.chat.standing = Standing::Behind;
         // Whatever failed here is not what the conversation ends with.
         self.report(Event::Started);
-        self.emit(Effect::MovedOn);
+        self.emit(Effect::MovedOn { keeps_answer: false });
     }
 
     /// Send now on a page that is behind. If the app has just loaded it, there is nothing newer to be had.
@@ -352,7 +376,7 @@ impl Step<'_, '_> {
                 self.chat.known = Some(latest);
                 self.chat.standing = self.standing_of_transcript();
             }
-            None => self.emit(Effect::MovedOn),
+            None => self.emit(Effect::MovedOn { keeps_answer: false }),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::answer::Tail;
 use crate::chat::Action;
+use crate::policy::{Consent, Remote};
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -50,6 +51,7 @@ pub enum Effect {
         after: Option<String>,
         /// The last of the server's turns that the page has seen to its end.
         known: Option<String>,
+        consent: Option<Consent>,
     },
     /// The request must not leave. It ends as an abort does, or else as a lost connection.
     Refuse {
@@ -79,7 +81,15 @@ pub enum Effect {
     GoOn,
     /// The turn is over, so a queue of the host's own may go on.
     Proceed,
-    MovedOn,
+    /// Have the app load the conversation. With `keeps_answer`, the page's stays if the loaded one has none.
+    MovedOn {
+        keeps_answer: bool,
+    },
+    /// Tell the server what the person has decided. Answer with `controlled`.
+    Control {
+        serial: u32,
+        remote: Remote,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

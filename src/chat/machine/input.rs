@@ -3,11 +3,11 @@
 use super::catch_up::News;
 use super::effect::{Activity, Status, Waiting};
 use crate::answer::{self, End, Part, Sign};
-use crate::failure::{self, Clock, Report, Verdict};
+use crate::failure::{self, Clock, Kind, Report, Verdict};
 use crate::hash;
 use crate::input::{self, Checked};
-use crate::policy::MAX_MODELS;
-use crate::time::{END_OF_TIME, Millis, Timestamp};
+use crate::policy::{MAX_MODELS, Pending};
+use crate::time::{DAY, END_OF_TIME, Millis, Timestamp};
 
 const ANY: usize = usize::MAX;
 
@@ -15,6 +15,10 @@ const ANY: usize = usize::MAX;
 pub struct Settings {
     /// The chat's route is `keepturn/server`.
     pub has_server: bool,
+    /// The route has `keepModel`, and takes the person's switch and rules.
+    pub server_waits: bool,
+    /// The app can load the conversation again.
+    pub can_load: bool,
     pub is_repeatable: bool,
     pub tool_is_answer: bool,
     pub stall: Millis,
@@ -26,6 +30,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             has_server: false,
+            server_waits: false,
+            can_load: false,
             is_repeatable: false,
             tool_is_answer: false,
             stall: answer::STALL,
@@ -134,6 +140,15 @@ pub enum Input {
         news: Option<News>,
         error: Option<Error>,
     },
+    /// The stream tells of a wait on the server and its length, or with none of its end.
+    Waits {
+        call: u32,
+        wait: Option<(Pending, Millis)>,
+    },
+    Controlled {
+        serial: u32,
+        status: u16,
+    },
     /// The answer to `Effect::Look`.
     Looked {
         heard_at: Timestamp,
@@ -191,6 +206,8 @@ impl Input {
         Ok(match input.field("type").value.as_str().unwrap_or_default() {
             "configured" => Self::Configured(Settings {
                 has_server: flag("hasServer")?,
+                server_waits: flag("serverWaits")?,
+                can_load: flag("canLoad")?,
                 is_repeatable: flag("repeatable")?,
                 tool_is_answer: flag("toolOutputIsAnswer")?,
                 stall: input.field("stallMs").optional(|ms| ms.integer(1, END_OF_TIME))?.unwrap_or(answer::STALL),
@@ -232,6 +249,8 @@ impl Input {
                 news: News::read(&input.field("news")).ok(),
                 error,
             },
+            "waits" => Self::Waits { call: call()?, wait: wait(&input.field("wait")).ok() },
+            "controlled" => Self::Controlled { serial: input.field("serial").count()?, status: status()? },
             "looked" => {
                 Self::Looked { heard_at: input.field("heardAt").optional_time()?.unwrap_or(0), signs: signs()? }
             }
@@ -251,4 +270,17 @@ impl Input {
 fn waiting(value: &input::Input) -> Checked<Waiting> {
     let status = if value.field("status").value == "failed" { Status::Failed } else { Status::Pending };
     Ok(Waiting { id: value.field("id").id()?, is_queued: value.field("isQueued").flag()?, status, is_safe: false })
+}
+
+/// Any backend may write it, so only the kind and the time are needed.
+fn wait(value: &input::Input) -> Checked<(Pending, Millis)> {
+    let attempt = value.field("attempt").count().unwrap_or(1);
+    let pending = Pending {
+        kind: Kind::read(&value.field("kind"))?,
+        rule: value.field("rule").id().unwrap_or_default(),
+        attempt,
+        max_attempts: value.field("maxAttempts").count().unwrap_or(attempt),
+        model: value.field("model").id().ok(),
+    };
+    Ok((pending, value.field("waitMs").integer(0, 2 * DAY)?))
 }

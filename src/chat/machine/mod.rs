@@ -6,6 +6,7 @@ mod effect;
 mod ending;
 mod input;
 mod queue;
+mod remote;
 mod request;
 mod stop;
 mod transcript;
@@ -13,12 +14,15 @@ mod transcript;
 pub use effect::{Activity, Effect, Status, Waiting};
 pub use input::{Input, Leaving, Message, Settings, View, fingerprint};
 
-use super::{Action, Command, Countdown, Effects, Event, Failed, Phase, Reason, World};
+use super::observer::Observer;
+use super::{Action, Command, Countdown, Effects, Event, Failed, Happened, Phase, Reason, World};
 use crate::answer::{End, Part, Tally};
 use crate::failure::{Kind, Verdict};
+use crate::policy::RecoveryEvent;
 use crate::time::Timestamp;
 use catch_up::{Missed, Sync};
 use queue::Queue;
+use remote::Control;
 use stop::Stops;
 
 /// Where the chat's one request is.
@@ -116,12 +120,14 @@ struct Earlier {
 pub struct Output {
     pub countdown: Effects,
     pub effects: Vec<Effect>,
+    pub events: Vec<RecoveryEvent>,
 }
 
 pub struct Chat {
     pub countdown: Countdown,
     /// None for an app that reports and sends by itself.
     machine: Option<Machine>,
+    observer: Observer,
 }
 
 #[derive(Default)]
@@ -136,6 +142,7 @@ struct Machine {
     stops: Stops,
     earlier: Earlier,
     sync: Sync,
+    control: Control,
     /// The last of the server's turns whose end the page has seen; empty if it knows of none. Until it has asked, it
     /// has only what the app loaded.
     known: Option<String>,
@@ -161,7 +168,7 @@ struct Step<'a, 'w> {
 
 impl Chat {
     pub fn new(countdown: Countdown, has_host: bool) -> Self {
-        Self { countdown, machine: has_host.then(Machine::default) }
+        Self { countdown, machine: has_host.then(Machine::default), observer: Observer::default() }
     }
 
     pub fn command(&mut self, command: Command, world: &mut World) -> Output {
@@ -173,6 +180,7 @@ impl Chat {
             }),
             Command::Woke => self.step(Command::Woke, world, |step| step.wake()),
             Command::SendNow => self.step(Command::SendNow, world, |step| step.send_now()),
+            Command::Cancel => self.step(Command::Cancel, world, |step| step.decide_wait(true)),
             other => self.step(other, world, |_| {}),
         }
     }
@@ -182,11 +190,15 @@ impl Chat {
     }
 
     fn step(&mut self, command: Command, world: &mut World, act: impl FnOnce(&mut Step)) -> Output {
-        let output = Output { countdown: self.countdown.step(command, world), effects: Vec::new() };
-        let Some(chat) = &mut self.machine else { return output };
-        let mut step = Step { chat, countdown: &mut self.countdown, now: world.now, world, output };
-        act(&mut step);
-        step.finish()
+        let mut output =
+            Output { countdown: self.countdown.step(command, world), effects: Vec::new(), events: Vec::new() };
+        if let Some(chat) = &mut self.machine {
+            let mut step = Step { chat, countdown: &mut self.countdown, now: world.now, world, output };
+            act(&mut step);
+            output = step.finish();
+        }
+        output.events = self.observer.observe(&output.countdown.state.phase, output.countdown.happened, world.now);
+        output
     }
 
     /// What the page shows and keeps of the machine.
@@ -244,6 +256,8 @@ impl Step<'_, '_> {
             Input::Leaving(leaving) => self.leaving(leaving),
             Input::Responded { call, name } => self.responded(call, name),
             Input::Told { serial, status, news, error } => self.told(serial, status, news, error),
+            Input::Waits { call, wait } => self.waits(call, wait),
+            Input::Controlled { serial, status } => self.controlled(serial, status),
             Input::Looked { heard_at, signs } => self.looked(heard_at, &Tally::of(&signs)),
             Input::Ended { call, end, signs, error, is_own_refusal } => {
                 let (verdict, text) = error.unwrap_or_default();
@@ -263,6 +277,9 @@ impl Step<'_, '_> {
         all.claims.extend(later.claims);
         all.send = later.send.or(all.send.take());
         all.wrote |= later.wrote;
+        if later.happened != Happened::Nothing && all.happened != Happened::Finished {
+            all.happened = later.happened;
+        }
         (all.state, all.wake_at) = (later.state, later.wake_at);
     }
 
@@ -276,6 +293,7 @@ impl Step<'_, '_> {
 
     /// A cut that only this page knows of becomes a failure when the person asks to go on.
     fn send_now(&mut self) {
+        self.decide_wait(false);
         if self.chat.standing == Standing::Behind {
             return self.insist();
         }
@@ -288,6 +306,7 @@ impl Step<'_, '_> {
 
     /// Whatever the step was, the rest follows from the state that it left.
     fn finish(mut self) -> Output {
+        self.advance_control();
         if let Some(action) = self.output.countdown.send.take() {
             self.due(action);
         }
@@ -300,8 +319,16 @@ impl Step<'_, '_> {
         if let Some((kind, reason)) = self.notice() {
             self.output.countdown.state.phase = Phase::Stopped { kind, reason };
         }
-        let wake_ups =
-            [self.silence_ends(), self.chat.queue.wake_at(), self.chat.stops.wake_at(), self.chat.sync.wake_at()];
+        if let Some(phase) = self.chat.control.phase(self.now) {
+            self.output.countdown.state.phase = phase;
+        }
+        let wake_ups = [
+            self.silence_ends(),
+            self.chat.queue.wake_at(),
+            self.chat.stops.wake_at(),
+            self.chat.sync.wake_at(),
+            self.chat.control.wake_at(self.now),
+        ];
         let own = wake_ups.into_iter().flatten().filter(|at| *at > self.now);
         self.output.countdown.wake_at = own.chain(self.output.countdown.wake_at).min();
         self.output

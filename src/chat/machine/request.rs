@@ -65,7 +65,7 @@ impl Step<'_, '_> {
                 call.since = if tally.may_be_silent() || has_slept || is_asking {
                     self.now
                 } else {
-                    heard_at.clamp(call.since, self.now)
+                    heard_at.min(self.now).max(call.since)
                 };
                 if self.silence_ends().is_some_and(|at| at <= self.now) {
                     self.give_up(*tally);
@@ -92,7 +92,7 @@ impl Step<'_, '_> {
     }
 
     /// After a reload, only a tool's result shows that the failure came between two steps.
-    fn is_last_step_open(&self) -> bool {
+    pub(super) fn is_last_step_open(&self) -> bool {
         self.chat.view.answer.iter().rfind(|part| !matches!(part, Part::Data | Part::Step)) != Some(&Part::Result)
     }
 
@@ -197,11 +197,14 @@ impl Step<'_, '_> {
         let model = self.countdown.attempts().model.clone().filter(|_| !call.is_model_picked);
         let tail = if call.is_continuation { Tail::Continued } else { Tail::Past };
         let known = self.chat.settings.has_server.then(|| self.chat.known.clone().unwrap_or_default());
-        self.emit(Effect::Admit { call: call.id, tail, model, after, known });
+        self.emit(Effect::Admit { call: call.id, tail, model, after, known, consent: self.consent() });
+        if !matches!(call.intent, Intent::Resume(_)) {
+            self.chat.control.forget();
+        }
         self.chat.standing = Standing::Unknown;
         self.chat.sync.forget();
         // The replay of a failure that another tab is counting down for starts nothing.
-        if !matches!(&call.intent, Intent::Resume(Some(missed)) if missed.failure.is_some() && self.countdown.has_failure())
+        if !matches!(&call.intent, Intent::Resume(Some(missed)) if missed.failure.is_some_and(|(verdict, _)| Some(verdict.kind) == self.countdown.failure_kind()))
         {
             self.report(Event::Started);
         }

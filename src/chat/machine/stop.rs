@@ -172,7 +172,10 @@ impl Step<'_, '_> {
             self.emit(Effect::Abort);
         }
         for owed in &mut self.chat.stops.owed {
-            if matches!(owed.delivery, Delivery::Due(at) if at <= self.now) && self.chat.settings.has_server && self.chat.has_host {
+            if matches!(owed.delivery, Delivery::Due(at) if at <= self.now)
+                && self.chat.settings.has_server
+                && self.chat.has_host
+            {
                 owed.delivery = Delivery::Posting { again: false };
                 self.output
                     .effects

@@ -54,7 +54,9 @@ impl Step<'_, '_> {
         }
         let is_answered_elsewhere =
             self.countdown.elsewhere().is_some_and(|running| running.tab.is_some()) && !was_watched;
-        if *self.phase() == Phase::Idle && !is_answered_elsewhere {
+        if is_answered_elsewhere {
+            self.chat.standing = Standing::Elsewhere;
+        } else if *self.phase() == Phase::Idle {
             self.check_for_cut(was_watched);
         }
     }

@@ -3,6 +3,7 @@
 mod fold;
 mod read;
 mod rulebook;
+mod server;
 
 pub use read::{follow_defaults, from_app, from_file, from_storage};
 pub use rulebook::{Rulebook, Subject};

@@ -100,7 +100,7 @@ fn with_builtins(mut rules: Vec<Rule>, builtins: impl Iterator<Item = Rule>) -> 
     rules
 }
 
-fn all(list: &Input) -> Checked<Vec<Rule>> {
+pub(super) fn all(list: &Input) -> Checked<Vec<Rule>> {
     let mut rules = Vec::new();
     for item in list.items(MAX_RULES)? {
         let named = |error| match [&item.value["id"], &item.value["name"]].map(Value::as_str) {

@@ -19,6 +19,7 @@ const HAS_EXCEPTION: u8 = 2;
 
 pub struct Rulebook {
     pub rules: Vec<Rule>,
+    pub(super) for_server: std::cell::OnceCell<Option<String>>,
     phrases: Option<DoubleArrayAhoCorasick<u32>>,
     /// Some phrase has a quote or a slash, which JSON may escape.
     has_escapable: bool,
@@ -45,7 +46,14 @@ impl Rulebook {
         // With no phrases there is no automaton, and no pass over the text.
         let automaton = DoubleArrayAhoCorasick::new(phrases.keys()).ok();
         let has_escapable = phrases.keys().any(|phrase| phrase.contains(['"', '\'', '/']));
-        Self { rules, has_escapable, phrases: automaton, listed_by: phrases.into_values().collect(), by_kind }
+        Self {
+            rules,
+            for_server: Default::default(),
+            has_escapable,
+            phrases: automaton,
+            listed_by: phrases.into_values().collect(),
+            by_kind,
+        }
     }
 
     pub fn first_match(&self, kind: Kind, status: Option<u16>, subject: Subject) -> Option<(usize, &Rule)> {

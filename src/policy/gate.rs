@@ -1,0 +1,59 @@
+//! What the calls to one model share of its rate limit. After a refusal they go one at a time, in the order of their coming.
+
+use crate::time::{Millis, SECOND, Timestamp};
+use std::collections::VecDeque;
+
+/// A refusal comes within this time, so a call that is still waiting for its answer has been let in.
+const VERDICT: Millis = SECOND;
+/// The longest that a refusal with no stated wait holds the others up.
+const UNSTATED: Millis = 20 * SECOND;
+/// A call that has been refused so often may be too large for the limit, which says nothing of the others.
+const OVERSIZED: u32 = 3;
+
+#[derive(Debug, Default)]
+pub struct Gate {
+    closed_until: Timestamp,
+    stated_until: Timestamp,
+    line: VecDeque<u32>,
+    /// The call that went last, and when the next may follow at the latest.
+    ahead: Option<(u32, Timestamp)>,
+}
+
+impl Gate {
+    /// Nothing if `call` may go now. Otherwise it is in the line, and asks again at that time, or when it is `first`.
+    pub fn ask(&mut self, call: u32, now: Timestamp) -> Option<Timestamp> {
+        let free_at = self.closed_until.max(self.ahead.map_or(0, |(_, until)| until));
+        if !self.line.contains(&call) {
+            self.line.push_back(call);
+        }
+        if free_at > now || self.first() != Some(call) {
+            return Some(free_at.max(now + VERDICT));
+        }
+        self.line.pop_front();
+        // With no refusal of late, calls go side by side.
+        self.ahead = (!self.line.is_empty() || now < self.closed_until + UNSTATED).then_some((call, now + VERDICT));
+        None
+    }
+
+    pub fn first(&self) -> Option<u32> {
+        self.line.front().copied()
+    }
+
+    pub fn stated_until(&self) -> Timestamp {
+        self.stated_until
+    }
+
+    /// The call has its response, or has ended.
+    pub fn leave(&mut self, call: u32) {
+        self.line.retain(|other| *other != call);
+        self.ahead.take_if(|(ahead, _)| *ahead == call);
+    }
+
+    /// A call was refused for the `count`th time, and would go on by itself at `due`.
+    pub fn refused(&mut self, count: u32, stated: Option<Timestamp>, due: Timestamp, now: Timestamp) {
+        if count < OVERSIZED {
+            self.stated_until = self.stated_until.max(stated.unwrap_or(0));
+            self.closed_until = self.closed_until.max(stated.unwrap_or(due.min(now + UNSTATED)));
+        }
+    }
+}
