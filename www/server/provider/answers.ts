@@ -1,15 +1,6 @@
 // The local provider has no model. It answers from a script, so that failures can be tried at no cost.
 
-export interface ChatMessage {
-  role: string;
-  content: string | { text?: string }[] | null;
-}
-
-export interface Answer {
-  text?: string;
-  tool?: string;
-  input?: object;
-}
+import type { ProviderMessage, ProviderRequest, Reply } from 'keepturn/testing';
 
 const STORY =
   'Here is the plan. First I collect the figures for the last four quarters and check them against the ledger. ' +
@@ -18,12 +9,32 @@ const STORY =
 
 const CONTINUE = /^(continue|mach weiter|继续)$/i;
 
-export function textOf(message: ChatMessage | undefined): string {
+function textOf(message: ProviderMessage | undefined): string {
   const content = message?.content ?? '';
   return typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('');
 }
 
-export function answer(messages: ChatMessage[]): Answer {
+/** It picks the first agent that it is shown, which is the previous one or the best by the hint. */
+function classify(messages: ProviderMessage[]): Reply {
+  return { text: `**${/"slug":"(.*?)"/.exec(textOf(messages[0]))?.[1]}**` };
+}
+
+function carryOn(messages: ProviderMessage[]): Reply {
+  const start = messages.findLastIndex((message) => message.role === 'user' && !CONTINUE.test(textOf(message)));
+  const said = messages
+    .slice(start)
+    .filter((message) => message.role === 'assistant')
+    .map(textOf)
+    .join('');
+  return {
+    text:
+      said !== '' && STORY.startsWith(said) ? STORY.slice(said.length) : 'Carrying on from there. That is all of it.',
+  };
+}
+
+export function answer(messages: ProviderMessage[], request: ProviderRequest): Reply {
+  if (!request.stream) return classify(messages);
+  if (CONTINUE.test(textOf(request.messages.at(-1)))) return carryOn(request.messages);
   const last = messages.at(-1);
   const asked = textOf(last);
   if (/german|deutsch/i.test(asked))
@@ -32,18 +43,6 @@ export function answer(messages: ChatMessage[]): Answer {
     return { text: `The result: ${asked}. That is all of it.` };
   if (last?.role === 'tool')
     return { text: /denied/i.test(asked) ? 'All right, I did not send it.' : 'Done. The email is on its way.' };
-  if (CONTINUE.test(asked)) {
-    const start = messages.findLastIndex((message) => message.role === 'user' && !CONTINUE.test(textOf(message)));
-    const said = messages
-      .slice(start)
-      .filter((message) => message.role === 'assistant')
-      .map(textOf)
-      .join('');
-    return {
-      text:
-        said !== '' && STORY.startsWith(said) ? STORY.slice(said.length) : 'Carrying on from there. That is all of it.',
-    };
-  }
   if (/e-?mail/i.test(asked))
     return { tool: 'sendEmail', input: { to: 'team@example.com', subject: 'Quarterly summary' } };
   if (/research/i.test(asked)) return { text: 'Let me look into that. ', tool: 'research', input: { topic: asked } };
