@@ -1,19 +1,31 @@
-// keepturn/server: events a second through Redis beside resumable-stream, a whole turn on each store, and many at once.
+// keepturn/server: what a turn costs its store, events a second beside resumable-stream, a whole turn, and many at once.
 
 import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { createTurns, memoryStore, redisStore } from 'keepturn/server';
+import { createTurns, memoryStore } from 'keepturn/server';
 import { createResumableStreamContext } from 'resumable-stream';
+import { startPostgres } from '../tests/support/postgres.mjs';
 import { startRedis } from '../tests/support/redis.mjs';
 import { clientOf } from '../tests/support/turns.mjs';
 import { median, memory, printTable, timeAsync } from './lib/measure.mjs';
+import { meteredPostgres, meteredRedis } from './lib/metered-stores.mjs';
+import { costsOf } from './lib/store-cost.mjs';
 import { textDelta, textEvents } from './lib/streams.mjs';
 
-const redis = await startRedis();
-const store = redisStore(await redis.connect());
-const reader = fork(new URL('lib/redis-reader.mjs', import.meta.url), [redis.url]);
+const [redis, postgres] = [await startRedis(), await startPostgres()];
+process.on('exit', () => [redis, postgres].forEach((server) => server.process.kill('SIGINT')));
+const [onRedis, onPostgres] = [await meteredRedis(redis), await meteredPostgres(postgres)];
+
+// Before the other process connects, whose traffic Redis would count too.
+const [redisCosts, postgresCosts] = [await costsOf(onRedis), await costsOf(onPostgres)];
+printTable(
+  'What the store does for one turn',
+  Object.keys(redisCosts).map((measure) => ({ measure, Redis: redisCosts[measure], Postgres: postgresCosts[measure] })),
+);
+
+const reader = fork(new URL('lib/store-reader.mjs', import.meta.url), [redis.url, postgres.url]);
 await once(reader, 'message');
 let conversations = 0;
 
@@ -35,12 +47,14 @@ const context = createResumableStreamContext({
   publisher: await redis.connect(),
   subscriber: await redis.connect(),
 });
-// The first client has gone in both, so that only the other process reads.
+const starterOn = (store) => async (id, make) => {
+  const turns = createTurns({ authorize: () => true, store, run: (turn) => turn.pipe(make((event) => event)) });
+  await (await clientOf(turns.handle, id).send('m')).body.cancel();
+};
+// The first client has gone in each, so that only the other process reads.
 const START = {
-  async keepturn(id, make) {
-    const turns = createTurns({ authorize: () => true, store, run: (turn) => turn.pipe(make((event) => event)) });
-    await (await clientOf(turns.handle, id).send('m')).body.cancel();
-  },
+  Redis: starterOn(onRedis.store),
+  Postgres: starterOn(onPostgres.store),
   async peer(id, make) {
     await (
       await context.createNewResumableStream(id, () => make((event) => `data: ${JSON.stringify(event)}\n\n`))
@@ -48,12 +62,12 @@ const START = {
   },
 };
 
-async function eventsPerSecond(library, count, burst) {
+async function eventsPerSecond(contender, count, burst) {
   const id = `c${conversations++}`;
   let begin;
   const begun = new Promise((resolve) => (begin = resolve));
-  await START[library](id, (encode) => source(begun, count, burst, encode));
-  reader.send({ library, id });
+  await START[contender](id, (encode) => source(begun, count, burst, encode));
+  reader.send({ contender, id });
   await once(reader, 'message');
   const start = performance.now();
   begin();
@@ -67,27 +81,30 @@ for (const [count, burst] of [
   [20_000, 1],
   [20_000, 20],
 ]) {
-  const [ours, theirs] = [[], []];
-  for (let round = 0; round < 7; round++) {
-    ours.push(await eventsPerSecond('keepturn', count, burst));
-    theirs.push(await eventsPerSecond('peer', count, burst));
+  const rounds = [];
+  while (rounds.length < 7) {
+    const rates = {};
+    for (const contender of Object.keys(START)) rates[contender] = await eventsPerSecond(contender, count, burst);
+    rounds.push(rates);
   }
-  const [keepturn, peer] = [median(ours), median(theirs)];
   throughput.push({
     events: count,
     'at a time': burst,
-    keepturn,
-    'resumable-stream': peer,
-    'times as many': keepturn / peer,
+    'resumable-stream': median(rounds.map((rates) => rates.peer)),
+    Redis: median(rounds.map((rates) => rates.Redis)),
+    'Redis, times as many': median(rounds.map((rates) => rates.Redis / rates.peer)),
+    Postgres: median(rounds.map((rates) => rates.Postgres)),
+    'Postgres, times as many': median(rounds.map((rates) => rates.Postgres / rates.peer)),
   });
 }
-printTable('Events a second through Redis, to a reader in another process', throughput);
+printTable('Events a second, to a reader in another process', throughput);
 reader.disconnect();
 
 const [wholeTurns, crowds] = [[], []];
 for (const [name, used] of [
   ['memory', memoryStore()],
-  ['Redis', store],
+  ['Redis', onRedis.store],
+  ['Postgres', onPostgres.store],
 ]) {
   const ask = (run) =>
     clientOf(createTurns({ authorize: () => true, store: used, run, retainMs: 100 }).handle, `c${conversations++}`).ask(
@@ -119,5 +136,7 @@ for (const [name, used] of [
 }
 printTable('A whole turn, from the request to its last event', wholeTurns);
 printTable('1,000 turns at once, of 100 deltas each', crowds);
-store.close();
+onRedis.store.close();
+onPostgres.store.close();
 redis.stop();
+await postgres.stop();
