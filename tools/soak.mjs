@@ -16,11 +16,13 @@ const THINK_MS = 2000;
 const LEAST_BLOWS = 4;
 /** After the last blow, a first message may still meet what that blow has done. */
 const TRIES_AFTERWARDS = 2;
+/** Whoever still waits so long after the last blow waits for a turn that hangs. */
+const PATIENCE_MS = 90_000;
 
 async function soak({ start, strike, everyMs, mustSee = [] }, seconds) {
   const tally = new Tally();
   const store = await start(tally);
-  let [fleet, isCalm] = [undefined, false];
+  let [fleet, people, isCalm] = [undefined, [], false];
 
   async function checkExpiry() {
     for (const key of await store.lasting()) tally.fault('no expiry', key);
@@ -34,13 +36,14 @@ async function soak({ start, strike, everyMs, mustSee = [] }, seconds) {
       tally.note('blows');
     }
     isCalm = true;
+    setTimeout(() => people.forEach((person) => person.giveUp()), PATIENCE_MS).unref();
   }
 
   async function live(person) {
     for (let tries = 0; tries < TRIES_AFTERWARDS;) {
       await pause(Math.random() * THINK_MS);
       const isAfterwards = isCalm;
-      if ((await person.talk()) && isAfterwards) return;
+      if (((await person.talk()) && isAfterwards) || person.hasGivenUp) return;
       if (isAfterwards) tries++;
     }
     tally.fault('no answer once all is well', person.conversation);
@@ -48,7 +51,7 @@ async function soak({ start, strike, everyMs, mustSee = [] }, seconds) {
 
   try {
     fleet = await startFleet(PROCESSES, store.server.url, tally);
-    const people = Array.from({ length: CONVERSATIONS }, (_, index) => new Person(`c${index}`, fleet, tally));
+    people = Array.from({ length: CONVERSATIONS }, (_, index) => new Person(`c${index}`, fleet, tally));
     await Promise.all([strikeUntil(Date.now() + seconds * 1000), ...people.map(live)]);
     await checkExpiry();
     const ran = new Set();

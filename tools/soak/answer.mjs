@@ -8,10 +8,9 @@ const textOf = ({ parts }) => parts.map(({ text }) => text ?? '').join('');
 
 /** Names all that a run was given, so that another chat's, or a history that lacks something, shows in the answer. */
 export function subjectOf(conversation, messages) {
-  return createHash('sha256')
-    .update(JSON.stringify([conversation, messages.map(textOf)]))
-    .digest('hex')
-    .slice(0, 12);
+  const hash = createHash('sha256').update(JSON.stringify([conversation, messages.map(textOf)]));
+  const asked = messages.filter(({ role }) => role === 'user').map(textOf);
+  return [...asked, hash.digest('hex').slice(0, 8)].join('+');
 }
 
 export const deltaOf = (subject, run, index) => `${subject}/${run}/${index} `;

@@ -14,7 +14,7 @@ export async function startFleet(size, storeUrl, tally) {
   function launch() {
     const child = fork(new URL('server.mjs', import.meta.url), [storeUrl, runsFile]);
     return new Promise((resolve, reject) => {
-      child.on('message', ({ port, error }) => (port ? resolve({ child, port }) : tally.note(`onError: ${error}`)));
+      child.on('message', ({ port, error }) => (port ? resolve({ child, port }) : tally.note(`logged: ${error}`)));
       child.on('exit', (code) => {
         if (!child.killed) tally.fault('crash', `a process ended with the code ${code}`);
         reject(new Error('A server process did not start'));

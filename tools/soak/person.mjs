@@ -4,8 +4,6 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { said } from '../../tests/support/turns.mjs';
 import { faultIn, subjectOf } from './answer.mjs';
 
-/** A turn that has neither finished nor failed by then hangs. */
-const PATIENCE_MS = 45_000;
 const RETRY_MS = 300;
 const HISTORY = 6;
 
@@ -26,7 +24,7 @@ export class Person {
   /** The last turn whose end this person has seen. */
   #known = '';
   #count = 0;
-  #patience;
+  #patience = new AbortController();
 
   constructor(conversation, fleet, tally) {
     Object.assign(this, { conversation, fleet, tally });
@@ -34,14 +32,21 @@ export class Person {
 
   /** Sends a message, and sometimes queues another behind it. Returns whether all was answered in full. */
   async talk() {
-    this.#patience = AbortSignal.timeout(PATIENCE_MS);
     try {
       return await this.#talk();
     } catch (error) {
-      if (!this.#patience.aborted) throw error;
+      if (!this.hasGivenUp) throw error;
       this.tally.fault('hang', `${this.conversation}, message ${this.#count}`);
       return false;
     }
+  }
+
+  giveUp() {
+    this.#patience.abort();
+  }
+
+  get hasGivenUp() {
+    return this.#patience.signal.aborted;
   }
 
   async #talk() {
@@ -66,7 +71,7 @@ export class Person {
 
   /** Repeats a request, at any process, until one answers it. */
   async #ask(query, init) {
-    const signal = this.#patience;
+    const { signal } = this.#patience;
     for (; ; await pause(RETRY_MS, undefined, { signal })) {
       const response = await this.fleet.fetch(query, { ...init, signal }).catch(() => {});
       if (response && response.status !== 503) return response;

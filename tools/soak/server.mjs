@@ -11,6 +11,9 @@ import { DELTAS, deltaOf, subjectOf } from './answer.mjs';
 
 const [url, runsFile] = process.argv.slice(2);
 const ignore = () => {};
+const tell = (error) => process.send({ error: String(error?.message ?? error) });
+// Hono prints the stack of each response that breaks off.
+console.error = tell;
 
 async function connect() {
   if (url.startsWith('redis:')) return redisStore(await createClient({ url }).on('error', ignore).connect());
@@ -23,7 +26,7 @@ const turns = createTurns({
   store: await connect(),
   leaseMs: 4000,
   authorize: () => true,
-  onError: (error) => process.send({ error: String(error?.message ?? error) }),
+  onError: tell,
   async run(turn) {
     appendFileSync(runsFile, `${turn.body.request}\n`);
     const [subject, run] = [subjectOf(turn.conversation, await uiMessages(turn)), crypto.randomUUID().slice(0, 8)];
