@@ -100,6 +100,8 @@ for (const [count, burst] of [
 printTable('Events a second, to a reader in another process', throughput);
 reader.disconnect();
 
+/** Short, so that the memory store lets go, but long enough for the slowest of 1,000 readers. */
+const RETAIN_MS = 5000;
 const [wholeTurns, crowds] = [[], []];
 for (const [name, used] of [
   ['memory', memoryStore()],
@@ -107,9 +109,10 @@ for (const [name, used] of [
   ['Postgres', onPostgres.store],
 ]) {
   const ask = (run) =>
-    clientOf(createTurns({ authorize: () => true, store: used, run, retainMs: 100 }).handle, `c${conversations++}`).ask(
-      'm',
-    );
+    clientOf(
+      createTurns({ authorize: () => true, store: used, run, retainMs: RETAIN_MS }).handle,
+      `c${conversations++}`,
+    ).ask('m');
   const row = { store: name };
   for (const count of [1, 1000, 10_000]) {
     const events = textEvents(count);
@@ -127,9 +130,10 @@ for (const [name, used] of [
       await turn.pipe(source(together, 100, 1, (event) => event));
     }
     const start = performance.now();
-    assert.equal(new Set(await Promise.all(Array.from({ length: 1000 }, () => ask(run)))).size, 1);
+    const answers = new Set(await Promise.all(Array.from({ length: 1000 }, () => ask(run))));
+    assert.equal(answers.size, 1, `On ${name}: ${[...answers].map((answer) => answer.slice(-20))}`);
     const ms = performance.now() - start;
-    await setTimeout(500);
+    await setTimeout(RETAIN_MS + 500);
     const growth = Object.entries(memory()).map(([where, size]) => [`growth of ${where}`, size - before[where]]);
     crowds.push({ store: name, round, ms, ...Object.fromEntries(growth) });
   }

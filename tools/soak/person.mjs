@@ -6,6 +6,8 @@ import { faultIn, subjectOf } from './answer.mjs';
 
 const RETRY_MS = 300;
 const HISTORY = 6;
+/** How the server says that it no longer has a turn. */
+const GONE = [204, 410];
 
 async function* eventsOf(response) {
   let rest = '';
@@ -120,8 +122,11 @@ export class Person {
       ;
       response = await this.#ask(resume, { headers: lastId && { 'last-event-id': lastId } })
     ) {
-      if (response.status !== 200)
-        return { deltas, end: `HTTP ${response.status} ${await response.text().catch(() => '')}` };
+      if (response.status !== 200) {
+        const refusal = `HTTP ${response.status} ${await response.text().catch(() => '')}`;
+        if (!GONE.includes(response.status)) this.tally.fault('a good request refused', refusal);
+        return { deltas, end: refusal };
+      }
       try {
         for await (const { id, type, chunk } of eventsOf(response)) {
           if (type === 'done') return { deltas, end };
