@@ -130,12 +130,15 @@ for (const [name, used] of [
       await turn.pipe(source(together, 100, 1, (event) => event));
     }
     const start = performance.now();
-    const answers = new Set(await Promise.all(Array.from({ length: 1000 }, () => ask(run))));
-    assert.equal(answers.size, 1, `On ${name}: ${[...answers].map((answer) => answer.slice(-20))}`);
+    const answers = await Promise.all(Array.from({ length: 1000 }, () => ask(run)));
     const ms = performance.now() - start;
+    const finished = answers.filter((answer) => answer.endsWith('finish'));
+    assert.equal(new Set(finished).size, 1);
+    // Emptied, so that they do not count as growth.
+    const failed = answers.splice(0).length - finished.splice(0).length;
     await setTimeout(RETAIN_MS + 500);
     const growth = Object.entries(memory()).map(([where, size]) => [`growth of ${where}`, size - before[where]]);
-    crowds.push({ store: name, round, ms, ...Object.fromEntries(growth) });
+    crowds.push({ store: name, round, ms, failed, ...Object.fromEntries(growth) });
   }
 }
 printTable('A whole turn, from the request to its last event', wholeTurns);
