@@ -31,13 +31,14 @@ async function playMany(count = '1000', firstSeed = '1', backend) {
   const seedsByPromise = new Map();
   for (let played = 0; played < Number(count); played++) {
     const seed = Number(firstSeed) + played;
-    const [promise] = (await play(storyOf(seed), options)).keys();
+    const [promise] = (await play(storyOf(seed, options), options)).keys();
     if (promise) seedsByPromise.set(promise, [...(seedsByPromise.get(promise) ?? []), seed]);
     if (played > 0 && played % 2000 === 0) console.error(`${played} played`);
   }
   const seconds = (performance.now() - began) / 1000;
 
-  for (const [promise, [seed]] of seedsByPromise) console.log(`${await explain(storyOf(seed), promise, options)}\n`);
+  for (const [promise, [seed]] of seedsByPromise)
+    console.log(`${await explain(storyOf(seed, options), promise, options)}\n`);
   const failures = [...seedsByPromise.values()].flat().length;
   console.log(`${failures} of ${count} stories broke a promise, in ${seconds.toFixed(1)} s`);
   for (const [promise, seeds] of seedsByPromise) {

@@ -11,7 +11,7 @@ export class ChatView {
     const { sdk, backend, promises, log } = world;
     const { ai, Chat } = sdk;
     Object.assign(this, { page, conversation });
-    const keep = keepturn.keepChat({ conversation, defaultEnabled: true, ...backend.keeperOptions });
+    const keep = keepturn.keepChat({ conversation, defaultEnabled: true, ...backend.keeperOptions(this) });
     const chat = new Chat({
       id: conversation,
       messages: backend.load(page, conversation),
@@ -35,7 +35,7 @@ export class ChatView {
       }),
     });
     Object.assign(this, { keep, chat });
-    backend.keepSaved(this);
+    backend.keepSaved?.(this);
     this.chat = keep.watch(chat);
 
     if (!world.trace) return;

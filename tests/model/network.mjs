@@ -13,11 +13,13 @@ export class Network {
   setOnline(isOnline) {
     this.isOnline = isOnline;
     for (const page of this.#world.pages) page.dispatch(isOnline ? 'online' : 'offline');
-    if (!isOnline) this.cut();
+    if (isOnline) this.#world.promises.networkFailed();
+    else this.cut();
   }
 
   /** Breaks the connections of one page, or of all. */
   cut(page) {
+    this.#world.promises.networkFailed();
     for (const connection of this.#connections) {
       if (!page || connection.page === page) connection.end(new TypeError('network error'));
     }
@@ -52,6 +54,9 @@ export class Network {
 
       const relay = async (reader, toPage) => {
         fail = (reason) => toPage.error(reason);
+        const hangUp = () => backend.hasTheTruth && reader.cancel().catch(() => {});
+        if (toServer.signal.aborted) hangUp();
+        else toServer.signal.addEventListener('abort', hangUp);
         for (let read; !(read = await reader.read()).done;) {
           if (this.#connections.has(connection)) toPage.enqueue(read.value);
         }
@@ -59,7 +64,7 @@ export class Network {
       };
       // A request that has left reaches the server, whatever becomes of its connection.
       clock.after(LATENCY_MS, async () => {
-        const response = await backend.handle(request);
+        const response = await backend.handle(request, () => connection.end(new TypeError('network error')));
         if (!response.body) return this.#connections.delete(connection) && resolve(response);
         const stream = new ReadableStream({
           start: (toPage) =>

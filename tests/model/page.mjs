@@ -1,4 +1,4 @@
-import { START } from './clock.mjs';
+import { repeatableGlobals } from './globals.mjs';
 import { claimsDatabase, webStorage } from './storage.mjs';
 
 export const ORIGIN = 'http://chat.invalid';
@@ -12,7 +12,12 @@ export class Page {
   constructor(world, name, sessionItems) {
     this.#world = world;
     this.name = name;
-    this.window = { ...this.#platform(), ...this.#time(), ...this.#storage(sessionItems), ...this.#events() };
+    this.window = {
+      ...this.#platform(),
+      ...repeatableGlobals(world, this),
+      ...this.#storage(sessionItems),
+      ...this.#events(),
+    };
     Object.assign(this.window, { globalThis: this.window, window: this.window, self: this.window });
     world.pages.add(this);
   }
@@ -33,19 +38,9 @@ export class Page {
   }
 
   #platform() {
-    const { network, promises, random, log } = this.#world;
-    const randomBytes = (array) => {
-      const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-      for (let at = 0; at < bytes.length; at++) bytes[at] = random() * 256;
-      return array;
-    };
+    const { network, promises, log } = this.#world;
     return {
       location: new URL(ORIGIN),
-      // When garbage is collected must not change a story.
-      FinalizationRegistry: class {
-        register() {}
-        unregister() {}
-      },
       navigator: {
         language: 'en',
         get onLine() {
@@ -57,35 +52,6 @@ export class Page {
         warn: (...words) => log(`${this.name} warns:`, ...words),
         error: (...words) => this.isGone || promises.crashed(words.join(' ')),
       },
-      // Ids and jitter are seeded, so that a story plays the same way each time.
-      crypto: { getRandomValues: randomBytes },
-      Math: Object.create(Math, { random: { value: random } }),
-    };
-  }
-
-  #time() {
-    const { clock } = this.#world;
-    const intervals = new Map();
-    const clear = (id) => clock.cancel(intervals.get(id) ?? id);
-    return {
-      Date: class extends Date {
-        static now = () => clock.now;
-        constructor(...given) {
-          super(...(given.length > 0 ? given : [clock.now]));
-        }
-      },
-      performance: { now: () => clock.now - START },
-      setTimeout: (run, ms) => this.after(ms, run),
-      setInterval: (run, ms) => {
-        const tick = () => {
-          intervals.set(id, this.after(ms, tick));
-          run();
-        };
-        const id = this.after(ms, tick);
-        return id;
-      },
-      clearTimeout: clear,
-      clearInterval: clear,
     };
   }
 

@@ -14,7 +14,7 @@ async function inEachTab(world, conversation, act) {
   for (let left = world.tabs.length; left > 0; left--) {
     world.tab.show(conversation);
     await act();
-    world.tabs.push(world.tabs.shift());
+    world.nextTab();
   }
 }
 
@@ -33,9 +33,10 @@ async function comeToRest(world) {
 }
 
 async function checkEnding(world) {
-  const { promises, provider, clock } = world;
+  const { promises, provider, clock, backend } = world;
   world.log('-- the story is over');
   await takeStep(world, 'online');
+  await takeStep(world, 'store-back');
   await comeToRest(world);
   if (promises.broken.has('stuck')) return;
   provider.plan.length = 0;
@@ -49,13 +50,18 @@ async function checkEnding(world) {
     // Too short for a retry: it must work the first time.
     await clock.advance(2000);
     promises.expectAnswered(view, text);
+    if (!backend.hasTheTruth) continue;
+    await inEachTab(world, conversation, () => clock.advance(2000));
+    await clock.advance(2000);
+    promises.expectTabsEqualSaved(conversation);
   }
+  await backend.checkExpiry?.();
 }
 
 /** Plays a story, and returns a map from each promise that it broke to how. What happens is added to `trace`. */
 export async function play({ major, steps }, { backend = 'route', trace } = {}) {
-  const { createBackend } = await import(`./backends/${backend}.mjs`);
-  const world = new World({ sdk: SDKS[major], createBackend, trace });
+  const { createBackend, Promises } = await import(`./backends/${backend}.mjs`);
+  const world = new World({ sdk: SDKS[major], createBackend, Promises, trace });
   const crashed = (error) => world.promises.crashed(error);
   process.on('unhandledRejection', crashed);
   try {

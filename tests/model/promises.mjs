@@ -14,6 +14,9 @@ export const PROMISES = {
   'out-of-order': 'Messages go out in the order in which they were written',
   refused: 'The provider is never sent a history that it refuses',
   'next-message-fails': 'The next message always works',
+  'saved-shrinks': 'The saved chat never loses a message, a whole answer or a result',
+  'tab-differs': 'Every tab ends equal to the saved chat',
+  'kept-for-ever': 'Everything stored expires',
   stuck: 'Nothing stays busy, pending or counting',
   crash: 'Nothing throws, or logs an error',
 };
@@ -22,18 +25,18 @@ export const PROMISES = {
 export class Promises {
   /** The first breach of each promise. */
   broken = new Map();
-  #world;
-  #messages = new Map();
+  world;
+  messages = new Map();
   #conversations = new Map();
   #toolsRun = new Set();
-  #toolsApproved = new Set();
+  toolsApproved = new Set();
 
   constructor(world) {
-    this.#world = world;
+    this.world = world;
   }
 
   break(promise, how) {
-    this.#world.log(`!! ${promise}: ${how}`);
+    this.world.log(`!! ${promise}: ${how}`);
     if (!this.broken.has(promise)) this.broken.set(promise, how);
   }
 
@@ -41,9 +44,9 @@ export class Promises {
 
   /** Returns the text of a new message. `kind` is `send`, `steer` or `queue`. */
   writes(view, kind) {
-    const number = this.#messages.size + 1;
+    const number = this.messages.size + 1;
     const text = `${view.conversation}${number}`;
-    this.#messages.set(text, { text, number, kind, conversation: view.conversation, tab: view.page.name, silences: 0 });
+    this.messages.set(text, { text, number, kind, conversation: view.conversation, tab: view.page.name, silences: 0 });
     if (kind === 'send') this.movesOn(view);
     else this.addsWaiting(view);
     return text;
@@ -51,74 +54,74 @@ export class Promises {
 
   /** The person leaves the last message as it is, which is fine if they can see that it has no answer. */
   movesOn(view) {
-    this.#excuseIfVisible(view.conversation);
+    this.excuseIfVisible(view.conversation);
     this.asksToSend(view);
   }
 
   /** A waiting message ends a halt, but waits behind a countdown. */
   addsWaiting(view) {
     if (view.phase === 'stopped') this.movesOn(view);
-    else if (view.isCountingDown || view.isBusy) this.#of(view.conversation).halt = undefined;
+    else if (view.isCountingDown || view.isBusy) this.stateOf(view.conversation).halt = undefined;
     else this.asksToSend(view);
   }
 
   asksToSend({ conversation }) {
-    Object.assign(this.#of(conversation), { halt: undefined, waitUntil: 0 });
+    Object.assign(this.stateOf(conversation), { halt: undefined, waitUntil: 0 });
   }
 
   retries(view, text) {
-    this.#messages.get(text).isRetried = true;
+    this.messages.get(text).isRetried = true;
     this.addsWaiting(view);
   }
 
   dismisses(text) {
-    this.#messages.get(text).isDiscarded = true;
+    this.messages.get(text).isDiscarded = true;
   }
 
   /** Waiting messages are kept only until their tab closes. */
   closes({ name }) {
-    for (const message of this.#messages.values()) {
+    for (const message of this.messages.values()) {
       if (message.tab === name && message.kind !== 'send' && !message.wasSaved) message.isDiscarded = true;
     }
   }
 
   decides(view, toolCallId, isApproved) {
-    if (isApproved) this.#toolsApproved.add(toolCallId);
+    if (isApproved) this.toolsApproved.add(toolCallId);
     this.asksToSend(view);
   }
 
   stops({ conversation }) {
-    const state = this.#of(conversation);
+    const state = this.stateOf(conversation);
     // Waiting messages are the next turn.
-    const except = this.#world.viewsOf(conversation).flatMap((view) => view.steers('pending').map(({ text }) => text));
+    const except = this.world.viewsOf(conversation).flatMap((view) => view.steers('pending').map(({ text }) => text));
     Object.assign(state, { halt: { by: 'Stop', except }, waitUntil: 0 });
     if (state.last) state.last.isExcused = true;
   }
 
   cancels({ conversation }) {
-    const state = this.#of(conversation);
+    const state = this.stateOf(conversation);
     state.halt = { by: 'Cancel', except: [] };
     if (state.last) state.last.isExcused = true;
   }
 
-  interrupts({ conversation }) {
-    this.#of(conversation).halt = { by: 'leaving the page in mid-answer', except: [] };
+  leaves(view) {
+    if (view.isBusy) this.stateOf(view.conversation).halt = { by: 'leaving the page in mid-answer', except: [] };
   }
 
   // The app and the network
 
   saved(conversation, messages) {
-    const state = this.#of(conversation);
-    const newest = this.#messages.get(personsMessages(messages).at(-1));
+    const state = this.stateOf(conversation);
+    const newest = this.messages.get(personsMessages(messages).at(-1));
     if (!newest || newest === state.last) return;
-    this.#expectSettled(state.last, `${newest.text} follows it in "${outline(messages)}"`);
+    this.expectSettled(state.last, `${newest.text} follows it in "${outline(messages)}"`);
     newest.wasSaved = true;
     state.last = newest;
   }
 
   requested(page, { id, messages }, { headers, rival }) {
-    const { clock, token, log } = this.#world;
-    const state = this.#of(id);
+    const { clock, token, log } = this.world;
+    const state = this.stateOf(id);
     const asked = personsMessages(messages).at(-1);
     const what = `${page.name} sent "${outline(messages)}"`;
     log(what);
@@ -126,9 +129,12 @@ export class Promises {
     if (state.halt) this.break('send-after-halt', `${what} after ${state.halt.by}`);
     if (clock.now < state.waitUntil) this.break('send-before-wait', `${what} ${state.waitUntil - clock.now} ms early`);
     if (headers.get('x-session-token') !== String(token)) this.break('stale-token', what);
-    if (this.#messages.get(asked)?.isAnswered) this.break('answered-twice', what);
+    if (this.messages.get(asked)?.isAnswered) this.break('answered-twice', what);
     if (rival) this.break('two-at-once', `${what} while ${rival.name} was being answered`);
   }
+
+  /** With a plain route, a Stop needs no network. */
+  networkFailed() {}
 
   crashed(error) {
     this.break('crash', (error?.stack ?? String(error)).split('\n', 3).join('\n'));
@@ -136,18 +142,21 @@ export class Promises {
 
   // The provider and the tools
 
+  /** With a plain route each call has a request, and `requested` has judged that. */
+  called() {}
+
   answered(text) {
-    this.#messages.get(text).isAnswered = true;
+    this.messages.get(text).isAnswered = true;
   }
 
   /** If the model twice adds nothing to a tool's output, that output is the answer. */
   silentAfterTool(text) {
-    const message = this.#messages.get(text);
+    const message = this.messages.get(text);
     if (++message.silences === 2) message.isExcused = true;
   }
 
   waitStated(text, ms) {
-    this.#of(this.#messages.get(text).conversation).waitUntil = this.#world.clock.now + ms;
+    this.stateOf(this.messages.get(text).conversation).waitUntil = this.world.clock.now + ms;
   }
 
   refused(why) {
@@ -155,33 +164,33 @@ export class Promises {
   }
 
   toolRan(toolCallId) {
-    this.#world.log(`${toolCallId} runs`);
+    this.world.log(`${toolCallId} runs`);
     if (this.#toolsRun.has(toolCallId)) this.break('tool-twice', toolCallId);
-    if (toolCallId.startsWith('pay') && !this.#toolsApproved.has(toolCallId)) this.break('denied-tool-ran', toolCallId);
+    if (toolCallId.startsWith('pay') && !this.toolsApproved.has(toolCallId)) this.break('denied-tool-ran', toolCallId);
     this.#toolsRun.add(toolCallId);
   }
 
   // The end
 
   get conversations() {
-    return [...new Set([...this.#messages.values()].map(({ conversation }) => conversation))];
+    return [...new Set([...this.messages.values()].map(({ conversation }) => conversation))];
   }
 
   expectAnswered(view, text) {
-    if (!this.#messages.get(text).isAnswered || view.phase !== 'idle') this.break('next-message-fails', String(view));
+    if (!this.messages.get(text).isAnswered || view.phase !== 'idle') this.break('next-message-fails', String(view));
   }
 
   /** For a conversation that has come to rest. */
   checkTranscript(view) {
     const { conversation } = view;
-    this.#excuseIfVisible(conversation);
-    this.#expectSettled(this.#of(conversation).last, String(view));
+    this.excuseIfVisible(conversation);
+    this.expectSettled(this.stateOf(conversation).last, String(view));
 
     const shown = personsMessages(view.chat.messages);
-    const listed = this.#world
+    const listed = this.world
       .viewsOf(conversation)
       .flatMap((each) => [...each.steers('failed'), ...each.steers('pending')]);
-    for (const message of this.#messages.values()) {
+    for (const message of this.messages.values()) {
       if (message.conversation !== conversation) continue;
       const count = [...shown, ...listed.map(({ text }) => text)].filter((text) => text === message.text).length;
       if (count > 1) this.break('doubled', `${message.text} in ${view}`);
@@ -189,7 +198,7 @@ export class Promises {
     }
 
     // A retried message has lost its place, and a plain send goes straight to the SDK, past those that wait.
-    const inPlace = shown.map((text) => this.#messages.get(text)).filter(({ isRetried }) => !isRetried);
+    const inPlace = shown.map((text) => this.messages.get(text)).filter(({ isRetried }) => !isRetried);
     const overtakes = (first, second) =>
       first.tab === second.tab && first.number > second.number && !(first.kind === 'send' && second.kind !== 'send');
     if (inPlace.some((first, at) => inPlace.slice(at + 1).some((second) => overtakes(first, second)))) {
@@ -197,18 +206,18 @@ export class Promises {
     }
   }
 
-  #excuseIfVisible(conversation) {
-    const { last } = this.#of(conversation);
+  excuseIfVisible(conversation) {
+    const { last } = this.stateOf(conversation);
     const showsWhy = (view) => view.phase !== 'idle' || view.approval || view.runningTools > 0;
-    if (last && this.#world.viewsOf(conversation).some(showsWhy)) last.isExcused = true;
+    if (last && this.world.viewsOf(conversation).some(showsWhy)) last.isExcused = true;
   }
 
-  #expectSettled(message, where) {
+  expectSettled(message, where) {
     if (message && !message.isAnswered && !message.isExcused)
       this.break('silently-unanswered', `${message.text}: ${where}`);
   }
 
-  #of(conversation) {
+  stateOf(conversation) {
     if (!this.#conversations.has(conversation)) this.#conversations.set(conversation, { waitUntil: 0 });
     return this.#conversations.get(conversation);
   }

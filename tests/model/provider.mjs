@@ -51,6 +51,9 @@ export class Provider {
     const name = this.plan.shift() ?? 'answer';
     const reply = REPLIES[name](++this.#calls);
     log(`provider call ${this.#calls}, for ${asked}: ${name}`);
+    let isClosed = Boolean(reply.status);
+    const isOver = () => isClosed || abortSignal.aborted;
+    promises.called(asked, { isOver, followsTool: prompt.findLast(({ role }) => role !== 'user')?.role === 'tool' });
     if (reply.waitMs) promises.waitStated(asked, reply.waitMs);
     if (reply.status) throw this.#plannedError(reply);
 
@@ -61,10 +64,9 @@ export class Provider {
     };
     const start = (out) => {
       abortSignal.addEventListener('abort', () => out.error(abortSignal.reason));
-      void this.#write(out, reply, () => abortSignal.aborted || isCancelled, onFinish);
+      void this.#write(out, reply, isOver, onFinish).then(() => (isClosed ||= reply.ending !== 'never'));
     };
-    let isCancelled = false;
-    return { stream: new ReadableStream({ start, cancel: () => void (isCancelled = true) }) };
+    return { stream: new ReadableStream({ start, cancel: () => void (isClosed = true) }) };
   }
 
   async #write(out, { parts, ending }, isOver, onFinish) {

@@ -25,5 +25,9 @@ export async function explain(story, promise, options) {
   const shrunk = await shrink(story, promise, options);
   const trace = [];
   await play(shrunk, { ...options, trace });
-  return [`Broken: ${PROMISES[promise]}`, `npm run stories -- "${formatStory(shrunk)}"`, ...trace].join('\n');
+  return [
+    `Broken: ${PROMISES[promise]}`,
+    `npm run stories -- "${formatStory(shrunk)}" ${options?.backend ?? ''}`,
+    ...trace,
+  ].join('\n');
 }

@@ -8,7 +8,7 @@ function isWorkedOnElsewhere(world) {
   return world.viewsOf(world.view.conversation).some((view) => view !== world.view && isWorking(view));
 }
 
-const canWrite = (world) => !isWorkedOnElsewhere(world);
+const canWrite = (world) => world.backend.hasTheTruth || !isWorkedOnElsewhere(world);
 const canSend = (world) => canWrite(world) && !world.view.isBusy;
 const hasFailedSteer = ({ view }) => view.steers('failed').length > 0;
 
@@ -26,8 +26,8 @@ const addWaiting = (kind) => ({
   run: ({ view, promises }) => view.keep.steer(promises.writes(view, kind), { queue: kind === 'queue' }),
 });
 
-function unload({ tab, promises, backend }) {
-  for (const view of tab.views.values()) if (view.isBusy && backend.endsWithConnection) promises.interrupts(view);
+function unload({ tab, promises }) {
+  for (const view of tab.views.values()) promises.leaves(view);
   tab.unload();
 }
 
@@ -95,8 +95,7 @@ const STEPS = {
   'other-chat': { run: ({ tab, view }) => tab.show(view.conversation === 'a' ? 'b' : 'a') },
   'other-tab': {
     when: ({ network, tabs }) => network.isOnline || tabs.length > 1,
-    run: (world) =>
-      world.tabs.length > 1 ? world.tabs.push(world.tabs.shift()) : world.openTab(world.view.conversation),
+    run: (world) => (world.tabs.length > 1 ? world.nextTab() : world.openTab(world.view.conversation)),
   },
   'close-tab': {
     when: ({ tabs }) => tabs.length > 1,
@@ -104,10 +103,27 @@ const STEPS = {
       world.promises.closes(world.tab);
       unload(world);
       world.tabs.shift();
+      world.tab.focus();
     },
   },
 };
 
+const SERVER_STEPS = [
+  'balance',
+  'kill',
+  'deploy',
+  'restart',
+  'store-away',
+  'store-back',
+  'lose-state',
+  'lose-body',
+  'lose-output',
+];
+for (const step of SERVER_STEPS)
+  STEPS[step] = {
+    when: ({ backend }) => backend.steps && (step !== 'store-back' || backend.isStoreAway),
+    run: ({ backend }) => backend.steps[step](),
+  };
 for (const reply of Object.keys(REPLIES)) STEPS[`next:${reply}`] = { run: ({ provider }) => provider.plan.push(reply) };
 
 export const isStep = (step) => typeof step === 'number' || Object.hasOwn(STEPS, step);

@@ -15,19 +15,29 @@ const TOPICS = [
   ['other-tab', 'other-tab', 'other-tab', 'close-tab'],
 ];
 
+const SERVER_TOPICS = [
+  ['balance', 'balance', 'kill', 'kill', 'deploy', 'restart'],
+  ['store-away', 'store-back', 'store-back', 'lose-state', 'lose-body', 'lose-output'],
+  // Longer than the logs are kept.
+  [4_000_000, 'reload', 'other-tab', 'balance'],
+];
+
 /** Within an answer, a tool, a countdown, a stated wait and a silence. */
 export const WAITS = [10, 150, 300, 400, 600, 900, 1500, 3500, 25_000, 320_000];
 
+const isReply = (step) => String(step).startsWith('next:');
+
 /** The story of a seed. Odd seeds play on `ai` 7, and even ones on 6. */
-export function storyOf(seed) {
+export function storyOf(seed, { backend } = {}) {
+  const topics = backend === 'server' ? [...TOPICS, ...SERVER_TOPICS] : TOPICS;
   const random = seededRandom(seed);
   const pick = (list) => list[Math.floor(random() * list.length)];
-  const choices = ['send', 'send', 'send', ...Array.from({ length: 4 }, () => pick(TOPICS)).flat()];
+  const choices = ['send', 'send', 'send', ...Array.from({ length: 4 }, () => pick(topics)).flat()];
   const drawn = Array.from({ length: 4 + Math.floor(random() * 9) }, () => pick(choices));
   // Some replies are planned before the first message, so that the steps meet more than plain answers.
-  const replies = choices.filter((step) => step.startsWith('next:'));
+  const replies = choices.filter((step) => isReply(step));
   const opening = replies.length > 0 ? [pick(replies), pick(replies)].slice(Math.floor(random() * 2)) : [];
-  const withWait = (step) => (step.startsWith('next:') || random() < 0.2 ? [step] : [step, pick(WAITS)]);
+  const withWait = (step) => (isReply(step) || random() < 0.2 ? [step] : [step, pick(WAITS)]);
   return { major: seed % 2 ? 7 : 6, steps: [...opening, 'send', ...drawn].flatMap(withWait) };
 }
 

@@ -25,6 +25,11 @@ export class Tab {
     this.views.set(conversation, this.view);
   }
 
+  /** The person comes back to it. */
+  focus() {
+    this.page.dispatch('visibilitychange');
+  }
+
   unload() {
     this.page.unload();
     this.views.clear();

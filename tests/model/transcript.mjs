@@ -1,10 +1,16 @@
 /** A person's message is its conversation and its number, as in `a3`. "Continue" is not one. */
 export const isPersons = (text) => /^[ab]\d+$/.test(text);
 
-export const personsMessages = (messages) =>
-  messages.flatMap(({ role, parts }) => (role === 'user' ? parts.map(({ text }) => text).filter(isPersons) : []));
+/** A steer is a part of the answer that it went into. */
+const steeredParts = ({ data }) => data?.parts ?? [];
 
-function outlinePart({ type, text, state, toolCallId }) {
+export const personsMessages = (messages) =>
+  messages.flatMap(({ role, parts }) =>
+    (role === 'user' ? parts : parts.flatMap(steeredParts)).map(({ text }) => text).filter(isPersons),
+  );
+
+function outlinePart({ type, text, state, toolCallId, data }) {
+  if (data?.parts) return `{${data.parts[0].text}}`;
   if (toolCallId) return `<${toolCallId} ${state}>`;
   if (type === 'step-start') return '|';
   return type === 'text' ? text : `(${type})`;

@@ -1,6 +1,5 @@
 import { Clock, START } from './clock.mjs';
 import { Network } from './network.mjs';
-import { Promises } from './promises.mjs';
 import { Provider } from './provider.mjs';
 import { seededRandom } from './random.mjs';
 import { Tab } from './tab.mjs';
@@ -18,7 +17,7 @@ export class World {
   #ids = 0;
   #tabsOpened = 0;
 
-  constructor({ sdk, createBackend, trace }) {
+  constructor({ sdk, createBackend, Promises, trace }) {
     Object.assign(this, { sdk, trace });
     this.promises = new Promises(this);
     this.network = new Network(this);
@@ -44,6 +43,11 @@ export class World {
 
   viewsOf(conversation) {
     return this.views.filter((view) => view.conversation === conversation);
+  }
+
+  nextTab() {
+    this.tabs.push(this.tabs.shift());
+    this.tab.focus();
   }
 
   async openTab(conversation) {

@@ -1,17 +1,19 @@
 // The README's route, with no keepturn/server. The app keeps its messages in the tabs' localStorage.
-// Another backend is another file in this folder with the same export.
+// Another backend is another file in this folder with the same exports.
 
 import { safeError } from 'keepturn/server';
+
+export { Promises } from '../promises.mjs';
 
 const keyOf = (conversation) => `messages:${conversation}`;
 
 export function createBackend({ sdk: { ai }, provider, promises }) {
   return {
     /** What the app adds to the options of `keepChat`. */
-    keeperOptions: {},
+    keeperOptions: () => ({}),
 
-    /** Whether a turn is over when its connection is. */
-    endsWithConnection: true,
+    /** Whether turns outlive their connections, and tabs are only views. */
+    hasTheTruth: false,
 
     /** The conversation's `id` and `messages`, if this request asks for an answer. */
     turnAskedBy: (request) => JSON.parse(request.body),

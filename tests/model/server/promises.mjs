@@ -1,0 +1,162 @@
+import { Promises } from '../promises.mjs';
+import { outline, personsMessages } from '../transcript.mjs';
+
+/** How long a Stop takes to reach the turn when nothing is in its way, and after something was. */
+const STOP_MS = 100;
+const STOP_AFTER_TROUBLE_MS = 60_000;
+
+const partsOf = (messages) => messages.flatMap(({ parts }) => parts);
+
+/** What a saved chat must never lose. */
+const valuablesOf = (messages) => [
+  ...personsMessages(messages),
+  ...partsOf(messages).flatMap(({ type, text, state, toolCallId }) => {
+    if (state === 'output-available') return [`the result of ${toolCallId}`];
+    return type === 'text' && text.endsWith(' ends.') ? [text] : [];
+  }),
+];
+
+/** With keepturn/server a request may be repeated or refused at no cost, so it is the provider's calls that are judged. */
+export class ServerPromises extends Promises {
+  /** A process or the store has failed in this story. */
+  #wasDisturbed = false;
+  #hasLostKeys = false;
+  #troubledAt = -Infinity;
+  #toolsDenied = new Set();
+
+  // The person
+
+  stops(view) {
+    super.stops(view);
+    this.#halt(view, 'Stop');
+  }
+
+  cancels(view) {
+    super.cancels(view);
+    this.#halt(view, 'Cancel');
+  }
+
+  #halt(view, by) {
+    const { messages } = view.chat;
+    const turn = personsMessages(
+      messages.slice(messages.findLastIndex((each) => each.role === 'user' && personsMessages([each]).length > 0)),
+    );
+    for (const text of turn) this.messages.get(text).isExcused = true;
+    this.stateOf(view.conversation).halt = { by, turn, at: this.world.clock.now };
+  }
+
+  /** A turn goes on without its page, but a message that the server does not have is gone with it. */
+  leaves(view) {
+    for (const text of personsMessages(view.chat.messages)) {
+      const message = this.messages.get(text);
+      const isSafe = message.isInDatabase || (message.wasSaved && !this.#wasDisturbed);
+      if (!isSafe) message.isDiscarded = true;
+    }
+  }
+
+  excuseIfVisible(conversation) {
+    super.excuseIfVisible(conversation);
+    for (const view of this.world.viewsOf(conversation)) {
+      const last = this.messages.get(personsMessages(view.chat.messages).at(-1));
+      if (last && view.phase !== 'idle') last.isExcused = true;
+    }
+  }
+
+  // The network and the servers
+
+  requested(page, { what }, { headers }) {
+    this.world.log(`${page.name} ${what}`);
+    if (headers.get('x-session-token') !== String(this.world.token)) this.break('stale-token', `${page.name} ${what}`);
+  }
+
+  networkFailed() {
+    this.#troubledAt = this.world.clock.now;
+  }
+
+  disturbed({ losesKeys = false } = {}) {
+    this.#wasDisturbed = true;
+    this.#hasLostKeys ||= losesKeys;
+    this.#troubledAt = this.world.clock.now;
+    if (!losesKeys) return;
+    // What neither the database nor a page has is gone, and nobody can know of it.
+    const shown = this.world.views.flatMap((view) => personsMessages(view.chat.messages));
+    for (const message of this.messages.values()) {
+      if (message.wasSaved && !message.isInDatabase && !shown.includes(message.text))
+        Object.assign(message, { isDiscarded: true, isExcused: true });
+    }
+  }
+
+  serverReported(name, error) {
+    this.world.log(`${name} reports: ${error?.message}`);
+    if (!this.#wasDisturbed) this.crashed(error);
+  }
+
+  turnBegan(messages) {
+    for (const { toolCallId, approval } of partsOf(messages)) {
+      if (approval?.approved === false) this.#toolsDenied.add(toolCallId);
+    }
+  }
+
+  savedInDatabase(before, after, ending) {
+    this.world.log(`saved (${ending}) "${outline(after)}"`);
+    const kept = valuablesOf(after);
+    const missing = valuablesOf(before).find((each) => !kept.includes(each));
+    if (missing) this.break('saved-shrinks', `"${missing}" is in "${outline(before)}" and not in "${outline(after)}"`);
+    const texts = personsMessages(after);
+    for (const text of texts) this.messages.get(text).isInDatabase = true;
+    if (ending === 'finished') this.messages.get(texts.at(-1)).hasSavedAnswer = true;
+  }
+
+  // The provider and the tools
+
+  called(text, { isOver, followsTool }) {
+    const { now } = this.world.clock;
+    const message = this.messages.get(text);
+    const state = this.stateOf(message.conversation);
+    const what = `the provider was called for ${text}`;
+    if (state.halt?.turn.includes(text) && this.#hasArrived(state.halt))
+      this.break('send-after-halt', `${what} after ${state.halt.by}`);
+    if (now < state.waitUntil && !this.#hasLostKeys)
+      this.break('send-before-wait', `${what} ${state.waitUntil - now} ms early`);
+    if (message.isAnswered && (message.hasSavedAnswer || !this.#wasDisturbed)) this.break('answered-twice', what);
+    if (state.isCallOver?.() === false && !this.#hasLostKeys) this.break('two-at-once', what);
+    state.isCallOver = isOver;
+
+    // A steer shares its answer with the message whose turn it joins.
+    if (state.last && message !== state.last && message.kind !== 'send' && followsTool) state.last.isExcused = true;
+    if (message !== state.last) this.expectSettled(state.last, `${text} is answered next`);
+    message.wasSaved = true;
+    state.last = message;
+  }
+
+  #hasArrived({ at }) {
+    const { clock, network, backend } = this.world;
+    if (!network.isOnline || backend.isStoreAway) return false;
+    return clock.now > Math.max(at + STOP_MS, this.#troubledAt >= at ? this.#troubledAt + STOP_AFTER_TROUBLE_MS : 0);
+  }
+
+  toolRan(toolCallId) {
+    super.toolRan(toolCallId);
+    if (this.#toolsDenied.has(toolCallId)) this.break('denied-tool-ran', toolCallId);
+  }
+
+  // The end
+
+  checkTranscript(view) {
+    super.checkTranscript(view);
+    const { conversation, chat } = view;
+    this.expectSettled(this.messages.get(personsMessages(chat.messages).at(-1)), String(view));
+    for (const each of this.world.viewsOf(conversation)) {
+      const shown = valuablesOf(each.chat.messages);
+      const missing = valuablesOf(this.world.backend.load(each.page, conversation)).find((one) => !shown.includes(one));
+      if (missing) this.break('tab-differs', `"${missing}" is saved, and is not in ${each}`);
+    }
+  }
+
+  expectTabsEqualSaved(conversation) {
+    for (const view of this.world.viewsOf(conversation)) {
+      const saved = outline(this.world.backend.load(view.page, conversation));
+      if (outline(view.chat.messages) !== saved) this.break('tab-differs', `"${saved}" is saved, and ${view}`);
+    }
+  }
+}
