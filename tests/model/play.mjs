@@ -18,6 +18,12 @@ async function inEachTab(world, conversation, act) {
   }
 }
 
+/** A tab asks the server for news when the person comes back to it. */
+async function lookAtEachTab(world, conversation) {
+  await inEachTab(world, conversation, () => world.clock.advance(0));
+  await world.clock.advance(2000);
+}
+
 /** The person comes back now and then, and does nothing but approve. */
 async function comeToRest(world) {
   for (let minute = 0; minute < PATIENCE_MINUTES; minute++) {
@@ -38,9 +44,10 @@ async function checkEnding(world) {
   await takeStep(world, 'online');
   await takeStep(world, 'store-back');
   await comeToRest(world);
-  if (promises.broken.has('stuck')) return;
+  if (promises.broken.size > 0) return;
   provider.plan.length = 0;
   for (const conversation of promises.conversations) {
+    if (backend.hasTheTruth) await lookAtEachTab(world, conversation);
     world.tab.show(conversation);
     const { view } = world;
     promises.checkTranscript(view);
@@ -51,14 +58,13 @@ async function checkEnding(world) {
     await clock.advance(2000);
     promises.expectAnswered(view, text);
     if (!backend.hasTheTruth) continue;
-    await inEachTab(world, conversation, () => clock.advance(2000));
-    await clock.advance(2000);
+    await lookAtEachTab(world, conversation);
     promises.expectTabsEqualSaved(conversation);
   }
   await backend.checkExpiry?.();
 }
 
-/** Plays a story, and returns a map from each promise that it broke to how. What happens is added to `trace`. */
+/** Plays a story as far as its first breach, and returns a map from each promise that it broke to how. What happens is added to `trace`. */
 export async function play({ major, steps }, { backend = 'route', trace } = {}) {
   const { createBackend, Promises } = await import(`./backends/${backend}.mjs`);
   const world = new World({ sdk: SDKS[major], createBackend, Promises, trace });
@@ -66,8 +72,8 @@ export async function play({ major, steps }, { backend = 'route', trace } = {}) 
   process.on('unhandledRejection', crashed);
   try {
     await world.openTab('a');
-    for (const step of [0, ...steps]) await takeStep(world, step);
-    await checkEnding(world);
+    for (const step of [0, ...steps]) if (world.promises.broken.size === 0) await takeStep(world, step);
+    if (world.promises.broken.size === 0) await checkEnding(world);
   } catch (error) {
     crashed(error);
   } finally {

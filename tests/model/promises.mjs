@@ -194,7 +194,10 @@ export class Promises {
       if (message.conversation !== conversation) continue;
       const count = [...shown, ...listed.map(({ text }) => text)].filter((text) => text === message.text).length;
       if (count > 1) this.break('doubled', `${message.text} in ${view}`);
-      if (count === 0 && !message.isDiscarded) this.break('lost', `${message.text} is not in ${view}`);
+      const isElsewhere = this.world
+        .viewsOf(conversation)
+        .some((each) => each.phase !== 'idle' && personsMessages(each.chat.messages).includes(message.text));
+      if (count === 0 && !message.isDiscarded && !isElsewhere) this.break('lost', `${message.text} is not in ${view}`);
     }
 
     // A retried message has lost its place, and a plain send goes straight to the SDK, past those that wait.

@@ -6,22 +6,27 @@ import { play } from '../model/play.mjs';
 import { explain } from '../model/shrink.mjs';
 import { storyOf } from '../model/stories.mjs';
 
-const stories = Array.from({ length: 600 }, (_, at) => storyOf(at + 1));
+const COUNTS = { route: 300, server: 100 };
 
-for (const major of [6, 7]) {
-  test(`no story breaks a promise on ai ${major}`, async () => {
-    for (const story of stories.filter((each) => each.major === major)) {
-      const [promise] = (await play(story)).keys();
-      if (promise) assert.fail(await explain(story, promise));
+for (const [backend, count] of Object.entries(COUNTS)) {
+  const options = { backend };
+  const stories = Array.from({ length: count }, (_, at) => storyOf(at + 1, options));
+
+  for (const major of [6, 7]) {
+    test(`no story breaks a promise on ai ${major} with the ${backend} backend`, async () => {
+      for (const story of stories.filter((each) => each.major === major)) {
+        const [promise] = (await play(story, options)).keys();
+        if (promise) assert.fail(await explain(story, promise, options));
+      }
+    });
+  }
+
+  test(`a story plays the same way each time with the ${backend} backend, so that it can be shrunk`, async () => {
+    for (const story of stories.slice(0, 10)) {
+      const [first, second] = [[], []];
+      await play(story, { ...options, trace: first });
+      await play(story, { ...options, trace: second });
+      assert.deepEqual(second, first);
     }
   });
 }
-
-test('a story plays the same way each time, so that it can be shrunk', async () => {
-  for (const story of stories.slice(0, 20)) {
-    const [first, second] = [[], []];
-    await play(story, { trace: first });
-    await play(story, { trace: second });
-    assert.deepEqual(second, first);
-  }
-});

@@ -21,6 +21,7 @@ export class ServerPromises extends Promises {
   /** A process or the store has failed in this story. */
   #wasDisturbed = false;
   #hasLostKeys = false;
+  #hasLostMessages = false;
   #troubledAt = -Infinity;
   #toolsDenied = new Set();
 
@@ -54,6 +55,14 @@ export class ServerPromises extends Promises {
     }
   }
 
+  /** A send that the server has refused waits in its tab too. */
+  closes(tab) {
+    super.closes(tab);
+    for (const view of tab.views.values()) {
+      for (const { text } of [...view.steers('pending'), ...view.steers('failed')]) this.dismisses(text);
+    }
+  }
+
   excuseIfVisible(conversation) {
     super.excuseIfVisible(conversation);
     for (const view of this.world.viewsOf(conversation)) {
@@ -78,11 +87,13 @@ export class ServerPromises extends Promises {
     this.#hasLostKeys ||= losesKeys;
     this.#troubledAt = this.world.clock.now;
     if (!losesKeys) return;
-    // What neither the database nor a page has is gone, and nobody can know of it.
-    const shown = this.world.views.flatMap((view) => personsMessages(view.chat.messages));
+    // The app saves only in `onFinish`, so until then the store has the one copy that all tabs can get.
     for (const message of this.messages.values()) {
-      if (message.wasSaved && !message.isInDatabase && !shown.includes(message.text))
-        Object.assign(message, { isDiscarded: true, isExcused: true });
+      if (message.isInDatabase) continue;
+      this.#hasLostMessages = message.isDiscarded = true;
+      message.isExcused ||= !this.world.views.some((view) =>
+        personsMessages(view.chat.messages).includes(message.text),
+      );
     }
   }
 
@@ -154,6 +165,7 @@ export class ServerPromises extends Promises {
   }
 
   expectTabsEqualSaved(conversation) {
+    if (this.#hasLostMessages) return;
     for (const view of this.world.viewsOf(conversation)) {
       const saved = outline(this.world.backend.load(view.page, conversation));
       if (outline(view.chat.messages) !== saved) this.break('tab-differs', `"${saved}" is saved, and ${view}`);
