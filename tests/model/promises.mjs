@@ -200,13 +200,18 @@ export class Promises {
       if (count === 0 && !message.isDiscarded && !isElsewhere) this.break('lost', `${message.text} is not in ${view}`);
     }
 
-    // A retried message has lost its place, and a plain send goes straight to the SDK, past those that wait.
+    // A retried message has lost its place.
     const inPlace = shown.map((text) => this.messages.get(text)).filter(({ isRetried }) => !isRetried);
     const overtakes = (first, second) =>
-      first.tab === second.tab && first.number > second.number && !(first.kind === 'send' && second.kind !== 'send');
+      first.tab === second.tab && first.number > second.number && !this.mayOvertake(first, second);
     if (inPlace.some((first, at) => inPlace.slice(at + 1).some((second) => overtakes(first, second)))) {
       this.break('out-of-order', String(view));
     }
+  }
+
+  /** A plain send goes straight to the SDK, past those that wait. */
+  mayOvertake(later, earlier) {
+    return later.kind === 'send' && earlier.kind !== 'send';
   }
 
   excuseIfVisible(conversation) {

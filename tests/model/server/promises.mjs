@@ -51,7 +51,7 @@ export class ServerPromises extends Promises {
     for (const text of personsMessages(view.chat.messages)) {
       const message = this.messages.get(text);
       const isSafe = message.isInDatabase || (message.wasSaved && !this.#wasDisturbed);
-      if (!isSafe) message.isDiscarded = true;
+      if (!isSafe) Object.assign(message, { isDiscarded: true, isExcused: true });
     }
   }
 
@@ -152,6 +152,11 @@ export class ServerPromises extends Promises {
   }
 
   // The end
+
+  /** A steer goes into the running turn, which a queued message waits for. */
+  mayOvertake(later, earlier) {
+    return super.mayOvertake(later, earlier) || (later.kind === 'steer' && earlier.kind !== 'steer');
+  }
 
   checkTranscript(view) {
     super.checkTranscript(view);
