@@ -140,6 +140,11 @@ export class ServerPromises extends Promises {
     state.last = message;
   }
 
+  /** A Stop ends a wait, also one that is stated while the Stop is on its way. */
+  waitStated(text, ms) {
+    if (this.stateOf(this.messages.get(text).conversation).halt?.by !== 'Stop') super.waitStated(text, ms);
+  }
+
   #hasArrived({ at }) {
     const { clock, network, backend } = this.world;
     if (!network.isOnline || backend.isStoreAway) return false;
