@@ -9,6 +9,8 @@ export { ServerPromises as Promises } from '../server/promises.mjs';
 
 const LOAD_MS = 40;
 const HOUR = 3_600_000;
+/** They only lengthen a trace. */
+const EMPTY_FIELDS = /,"\w+":(false|null|0)\b/g;
 
 export function createBackend(world) {
   const { promises, network, clock, log } = world;
@@ -71,14 +73,9 @@ export function createBackend(world) {
       const process = processAt(isBalanced ? ++requests % 2 : 0);
       const response = await process.handle(request, cutConnection);
       const hasText = !response.ok || response.headers.get('content-type')?.includes('json');
-      if (!hasText)
-        return (
-          log(`${process.name}: ${response.status} ${response.headers.get('keepturn-resume')?.split('?')[1] ?? ''}`),
-          response
-        );
-      const text = await response.text();
-      log(`${process.name}: ${response.status} ${text.replaceAll(/,"\w+":(false|null|0)\b/g, '')}`);
-      return new Response(text, response);
+      const text = hasText ? await response.text() : (response.headers.get('keepturn-resume') ?? '');
+      log(`${process.name}: ${response.status} ${text.replaceAll(EMPTY_FIELDS, '')}`);
+      return hasText ? new Response(text, response) : response;
     },
 
     load: (_page, conversation) => load(conversation),

@@ -1,0 +1,33 @@
+// Shrunk stories that once broke a promise, and that a few hundred seeds would seldom meet.
+
+export const RARE_STORIES = {
+  route: {
+    'a reload while a client tool runs': 'ai6 next:client-tool send 600 reload',
+    'a message waits while another tab goes on': 'ai6 next:approval next:limit send 1500 queue approve 400 other-tab',
+  },
+  server: {
+    'an approval before the page has asked for news': 'ai6 next:approval send 1500 reload approve',
+    'a Stop that is owed after a reload': 'ai7 send stop reload',
+    'a drop that hides a stated wait': 'ai6 next:limit send 10 drop',
+    'a Stop while offline, of a turn that fails': 'ai7 next:cut-text send 400 offline 30 stop 300 steer 150 stop',
+    'a Stop in mid-step, with a message queued': 'ai7 next:approval send 400 queue 600 stop',
+    'a client tool between two queued messages': 'ai6 next:answer next:client-tool send 300 queue 10 queue',
+    'an empty chat in a second tab': 'ai6 send other-tab balance 25000 restart send',
+    'an approval that another tab has moved past':
+      'ai7 next:approval next:approval send 1500 other-tab 600 send 3500 other-tab 100 approve',
+    "a client tool's result after Stop": 'ai7 next:client-tool send 1100 stop 1500 other-tab',
+    "a client tool's result after the next message": 'ai7 next:client-tool send 900 send 3500 other-tab',
+    'a steer behind a client tool that another tab has stopped':
+      'ai7 next:client-tool send 900 stop 10 other-tab 600 steer',
+    'an unsent message in a tab that falls behind':
+      'ai6 send 900 other-tab 900 offline send online 400 other-tab 600 send',
+    'a second tab after a restart': 'ai6 send 900 restart other-tab',
+    'an outage that lasts over a restart': 'ai7 send 300 offline 12000 restart online',
+    'a restart just after an approval is asked for': 'ai6 next:approval send 900 restart 1500 approve',
+    "the loss of a queued message's body": 'ai6 send 10 queue 100 lose-body',
+    'the loss of the state while the store is away':
+      'ai7 next:client-tool send 400 store-away 1100 steer 1100 lose-state 150 reload 3500',
+    'the loss of the turn that denied a call':
+      'ai7 next:approval send 1500 send 300 lose-output 3500 reload 400 approve',
+  },
+};
