@@ -14,8 +14,14 @@ async function inEachTab(world, conversation, act) {
   for (let left = world.tabs.length; left > 0; left--) {
     world.tab.show(conversation);
     await act();
-    world.tabs.push(world.tabs.shift());
+    world.nextTab();
   }
+}
+
+/** A tab asks the server for news when the person comes back to it. */
+async function lookAtEachTab(world, conversation) {
+  await inEachTab(world, conversation, () => world.clock.advance(0));
+  await world.clock.advance(2000);
 }
 
 /** The person comes back now and then, and does nothing but approve. */
@@ -33,13 +39,15 @@ async function comeToRest(world) {
 }
 
 async function checkEnding(world) {
-  const { promises, provider, clock } = world;
+  const { promises, provider, clock, backend } = world;
   world.log('-- the story is over');
   await takeStep(world, 'online');
+  await takeStep(world, 'store-back');
   await comeToRest(world);
-  if (promises.broken.has('stuck')) return;
+  if (promises.broken.size > 0) return;
   provider.plan.length = 0;
   for (const conversation of promises.conversations) {
+    if (backend.hasTheTruth) await lookAtEachTab(world, conversation);
     world.tab.show(conversation);
     const { view } = world;
     promises.checkTranscript(view);
@@ -49,19 +57,23 @@ async function checkEnding(world) {
     // Too short for a retry: it must work the first time.
     await clock.advance(2000);
     promises.expectAnswered(view, text);
+    if (!backend.hasTheTruth) continue;
+    await lookAtEachTab(world, conversation);
+    promises.expectTabsEqualSaved(conversation);
   }
+  await backend.checkExpiry?.();
 }
 
-/** Plays a story, and returns a map from each promise that it broke to how. What happens is added to `trace`. */
+/** Plays a story as far as its first breach, and returns a map from each promise that it broke to how. What happens is added to `trace`. */
 export async function play({ major, steps }, { backend = 'route', trace } = {}) {
-  const { createBackend } = await import(`./backends/${backend}.mjs`);
-  const world = new World({ sdk: SDKS[major], createBackend, trace });
+  const { createBackend, Promises } = await import(`./backends/${backend}.mjs`);
+  const world = new World({ sdk: SDKS[major], createBackend, Promises, trace });
   const crashed = (error) => world.promises.crashed(error);
   process.on('unhandledRejection', crashed);
   try {
     await world.openTab('a');
-    for (const step of [0, ...steps]) await takeStep(world, step);
-    await checkEnding(world);
+    for (const step of [0, ...steps]) if (world.promises.broken.size === 0) await takeStep(world, step);
+    if (world.promises.broken.size === 0) await checkEnding(world);
   } catch (error) {
     crashed(error);
   } finally {
