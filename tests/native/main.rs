@@ -4,6 +4,7 @@
 mod answer;
 mod fallback;
 mod guards;
+mod joining;
 mod progress;
 mod routing;
 mod rules;

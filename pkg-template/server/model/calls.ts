@@ -109,7 +109,11 @@ class Streaming {
       if (error !== undefined && this.given.responseFormat?.type === 'json' && splice.text !== '')
         throw attempts.passOn(error);
       const signs: Sign[] = finish && isCutShort(finish) ? ['content'] : hasResponse ? splice.signs : [];
-      const attempt: Partial<Attempt> = { signs, end: error === undefined ? 'finish' : 'error', mayHaveRun: splice.hasActed };
+      const attempt: Partial<Attempt> = {
+        signs,
+        end: error === undefined ? 'finish' : 'error',
+        mayHaveRun: splice.hasActed,
+      };
       if (await attempts.ended(attempt, error)) {
         splice.finish();
         this.#out.enqueue({ ...finish, type: 'finish', usage: this.#usage } as Part);
