@@ -69,7 +69,8 @@ impl Joiner {
         self.held.push_str(piece);
         for (at, letter) in letters(piece) {
             self.hear(offset + at + letter.len_utf8(), letter);
-            if self.is_settled() {
+            // With the letter after an overlap comes the white space between them.
+            if self.heard.len() > self.overlap && self.is_settled() {
                 return self.finish();
             }
         }
@@ -84,9 +85,7 @@ impl Joiner {
             self.restated = count + 1;
         }
         if let Some(start) = self.starts.pop_if(|start| *start + count + 1 == self.letters.len()) {
-            if count + 1 >= SURE || self.is_word(start, end) {
-                self.overlap = count + 1;
-            }
+            self.overlap = count + 1;
             // In a text that repeats itself, more would match by chance.
             if start == self.cue && self.starts.len() > 1 {
                 self.starts.clear();
@@ -97,10 +96,11 @@ impl Joiner {
     }
 
     /// Whether a short overlap is the last word again, and not a chance likeness to the next one.
-    fn is_word(&self, start: usize, end: usize) -> bool {
+    fn is_word(&self) -> bool {
+        let (start, end) = (self.letters.len() - self.overlap, self.heard[self.overlap - 1].0);
         let (at, first) = self.letters[start];
         let is_next_word = self.held.starts_with(char::is_whitespace) || self.before.ends_with(char::is_whitespace);
-        let is_whole = !self.held[end..].starts_with(char::is_alphanumeric) && self.heard.len() > 2;
+        let is_whole = !self.held[end..].starts_with(char::is_alphanumeric) && (self.overlap > 2 || start == 0);
         let begins = start == 0 || !self.before[..at].ends_with(char::is_alphanumeric) || !first.is_ascii();
         (start == 0 || first.is_alphanumeric()) && begins && (!is_next_word || is_whole)
     }
@@ -113,13 +113,16 @@ impl Joiner {
 
     fn is_settled(&self) -> bool {
         let patience = PREAMBLE + if self.restated >= SURE { self.letters.len() } else { 0 };
-        self.starts.is_empty() && (self.overlap >= SURE.min(self.letters.len()) || self.heard.len() > patience)
+        self.starts.is_empty() && (self.overlap >= SURE || self.heard.len() > patience)
     }
 
     /// The continuation has ended, or something else follows. Returns what is new of all that is held.
     pub fn finish(&mut self) -> String {
         if std::mem::replace(&mut self.is_joined, true) {
             return String::new();
+        }
+        if (1..SURE).contains(&self.overlap) && !self.is_word() {
+            self.overlap = 0;
         }
         let after = |count: usize| &self.held[count.checked_sub(1).map_or(0, |last| self.heard[last].0)..];
         match () {
