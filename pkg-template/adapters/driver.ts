@@ -143,7 +143,7 @@ export class Driver {
       case 'stopped':
         return this.#onStopped.splice(0).forEach((resolve) => resolve());
       case 'close_calls':
-        return host.closeCalls?.(effect.isGone);
+        return host.closeCalls?.(effect.isGone, effect.wasBlocked);
       case 'go_on':
         return host.goOn?.();
       case 'proceed':

@@ -77,7 +77,7 @@ export interface Host {
   post?(id: string): Promise<number>;
   postStop?(turn: string, isWithdrawal: boolean): Promise<number>;
   control?(remote: object): Promise<number>;
-  closeCalls?(isGone: boolean): void;
+  closeCalls?(isGone: boolean, wasBlocked: boolean): void;
   goOn?(): void;
   proceed?(): void;
   movedOn?(keepsAnswer: boolean): void;

@@ -55,7 +55,7 @@ export class ClientTools {
   }
 
   /** For each skipped call that is still open: its earlier output, or if its page `isGone`, that it was interrupted. */
-  outputs(answer: Message | undefined, isGone: boolean): object[] {
+  outputs(answer: Message | undefined, isGone: boolean, repeatsLast: boolean): object[] {
     const open = answer?.parts.filter(({ state }) => state === 'input-available') ?? [];
     const outputs = open.flatMap(({ toolCallId }): object[] => {
       const call = { toolCallId, tool: this.#skipped.get(toolCallId!) };
@@ -65,6 +65,8 @@ export class ClientTools {
       return errorText || isGone ? [{ ...call, state: 'output-error', errorText: errorText ?? INTERRUPTED }] : [];
     });
     this.#skipped.clear();
-    return outputs;
+    // The SDK asks `sendAutomaticallyWhen` only when it is given a result.
+    const { state, toolCallId, output, errorText } = answer?.parts.findLast((part) => part.toolCallId) ?? {};
+    return outputs.length === 0 && repeatsLast && (state === 'output-available' || state === 'output-error') ? [{ toolCallId, state, output, errorText }] : outputs;
   }
 }

@@ -260,8 +260,8 @@ export class ChatHost implements Host {
     return this.requests.server.post('control', remote);
   }
 
-  closeCalls(isGone: boolean): void {
-    for (const output of this.tools.outputs(this.#messages.at(-1), isGone)) void this.handle?.own.addToolOutput(output);
+  closeCalls(isGone: boolean, wasBlocked: boolean): void {
+    for (const output of this.tools.outputs(this.#messages.at(-1), isGone, wasBlocked)) void this.handle?.own.addToolOutput(output);
     this.settle();
   }
 

@@ -36,6 +36,7 @@ interface Saved {
   /** Version 1 had one at first. */
   stoppedTurn?: string | string[];
   hasLeft?: boolean;
+  owes?: ChatActivity['owes'];
 }
 
 export function filePartsOf(files: Draft['files'] = []): Promise<MessagePart[]> {
@@ -61,14 +62,14 @@ export class WaitingMessages {
   load(name: string): Partial<ChatActivity> | undefined {
     [this.#key, this.#shown] = [`keepturn:outbox:${name}`, undefined];
     try {
-      const { v, steers, turn, stoppedTurn = [], hasLeft } = JSON.parse(sessionStorage.getItem(this.#key)!) as Saved;
+      const { v, steers, turn, stoppedTurn = [], hasLeft, owes } = JSON.parse(sessionStorage.getItem(this.#key)!) as Saved;
       if (v !== 1) return undefined;
       const readable = steers.filter(({ id, text }) => id && typeof id === 'string' && typeof text === 'string');
       for (const { id, text, parts, metadata, choices } of readable)
         if (!this.written.has(id))
           this.written.set(id, { message: { ...textMessage(id, text), ...(parts && { parts, metadata }) }, choices });
       const waiting = readable.map(({ id, isQueued, status }) => ({ id, isQueued, status, isSafe: false }));
-      return { waiting, turn, stoppedTurns: [stoppedTurn].flat(), hasLeft };
+      return { waiting, turn, stoppedTurns: [stoppedTurn].flat(), hasLeft, owes };
     } catch {
       // There is no storage, or nothing readable in it.
       return undefined;
@@ -114,7 +115,7 @@ export class WaitingMessages {
   }
 
   save(): void {
-    const { waiting = [], turn, stoppedTurns = [], hasLeft } = this.#shown ?? {};
+    const { waiting = [], turn, stoppedTurns = [], hasLeft, owes } = this.#shown ?? {};
     const steers = waiting
       .filter(({ id, isSafe }) => !isSafe && this.written.has(id))
       .map(({ id, isQueued, status }) => {
@@ -122,8 +123,8 @@ export class WaitingMessages {
         const { parts, metadata } = message;
         return { id: message.id, text: textOf(message), isQueued, status, parts, metadata, choices };
       });
-    if (steers.length === 0 && !turn && stoppedTurns.length === 0) return void this.#store(undefined);
-    const saved: Saved = { v: 1, steers, turn: turn ?? undefined, stoppedTurn: stoppedTurns, hasLeft };
+    if (steers.length === 0 && !turn && stoppedTurns.length === 0 && !owes?.includes(true)) return void this.#store(undefined);
+    const saved: Saved = { v: 1, steers, turn: turn ?? undefined, stoppedTurn: stoppedTurns, hasLeft, owes };
     // Without its files a message is not the same, so only the person sends it then.
     const texts = steers.map(({ parts, ...steer }) =>
       parts.length > 1 || !steer.text ? { ...steer, status: 'failed' as const } : steer,

@@ -121,7 +121,7 @@ export class Lease {
 
   /** Whether the lease may have run out unnoticed. */
   get isDoubtful(): boolean {
-    return this.#until - Date.now() < this.driver.settings.leaseMs / 3;
+    return this.#until - Date.now() < this.driver.settings.leaseMs / 2;
   }
 
   get isOver(): boolean {

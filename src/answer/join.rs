@@ -49,11 +49,8 @@ impl Joiner {
     /// What the model is told after the text so far.
     pub fn instruction(&self) -> String {
         let cue = self.letters.get(self.cue).map_or("", |(at, _)| self.before[*at..].trim_end());
-        format!(
-            "Your answer was cut off. Begin by repeating its last words exactly: {}. Then go straight on from there. \
-             Repeat nothing else, and do not mention the interruption.",
-            serde_json::Value::from(cue)
-        )
+        // A model that is given the words in quotes answers in quotes.
+        ["Your answer was cut off. Write the rest of it, and do not mention the interruption. Begin with exactly these words:\n\n", cue].concat()
     }
 
     pub fn is_joined(&self) -> bool {
@@ -111,6 +108,20 @@ impl Joiner {
         cue.len() >= SURE && self.heard.len() >= cue.len() && pairs.all(|(a, b)| is_same(a.1, b.1))
     }
 
+    /// Where the last words end if they come again with other punctuation, or after a few words of the model's own.
+    fn loose_overlap(&self) -> usize {
+        let said = self.letters.iter().rev().map(|(_, letter)| *letter).filter(|letter| letter.is_alphabetic());
+        let likeness = |end: &usize| {
+            let again = self.heard[..*end].iter().rev().map(|(_, letter)| *letter).filter(|letter| letter.is_alphabetic());
+            said.clone().zip(again).take_while(|(a, b)| is_same(*a, *b)).count()
+        };
+        let ends = (1..=self.heard.len().min(2 * PREAMBLE)).rev().filter(|end| self.heard[end - 1].1.is_alphabetic());
+        let Some(end) = ends.max_by_key(likeness).filter(|end| likeness(end) >= SURE - 2) else { return 0 };
+        let marks = self.letters.iter().rev().take_while(|(_, letter)| !letter.is_alphabetic()).count();
+        let repeated = self.letters[self.letters.len() - marks..].iter().zip(&self.heard[end..]);
+        end + repeated.take_while(|(a, b)| a.1 == b.1).count()
+    }
+
     fn is_settled(&self) -> bool {
         let patience = PREAMBLE + if self.restated >= SURE { self.letters.len() } else { 0 };
         self.starts.is_empty() && (self.overlap >= SURE || self.heard.len() > patience)
@@ -123,6 +134,9 @@ impl Joiner {
         }
         if (1..SURE).contains(&self.overlap) && !self.is_word() {
             self.overlap = 0;
+        }
+        if self.overlap == 0 && self.restated < SURE {
+            self.overlap = self.loose_overlap();
         }
         let after = |count: usize| &self.held[count.checked_sub(1).map_or(0, |last| self.heard[last].0)..];
         match () {
@@ -140,8 +154,12 @@ impl Joiner {
     fn spaced(&self, rest: &str) -> String {
         let sent = &self.before[self.before.trim_end().len()..];
         let lacks_space = self.before.ends_with(['.', '!', '?', ':']) && rest.starts_with(char::is_uppercase);
+        let first_word = rest.split_once(' ').map_or("", |(word, _)| word);
+        let is_word = first_word.starts_with(char::is_uppercase) && first_word.trim_end_matches(',').chars().all(char::is_alphabetic);
+        let begins_anew = is_word && self.before.ends_with(|last: char| last.is_lowercase() || last == ',');
         match rest.strip_prefix(sent) {
             _ if self.overlap == 0 && lacks_space => [" ", rest].concat(),
+            _ if self.overlap == 0 && begins_anew => ["\n\n", rest].concat(),
             _ if self.overlap == 0 && sent != " " => rest.into(),
             Some(rest) => rest.into(),
             None => rest.trim_start_matches(' ').into(),

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 /// A refusal comes within this time, so a call that is still waiting for its answer has been let in.
 const VERDICT: Millis = SECOND;
-/// The longest that a refusal with no stated wait holds the others up.
+/// How long a first refusal with no stated wait holds the others up.
 const UNSTATED: Millis = 20 * SECOND;
 /// A call that has been refused so often may be too large for the limit, which says nothing of the others.
 const OVERSIZED: u32 = 3;
@@ -15,6 +15,9 @@ pub struct Gate {
     closed_until: Timestamp,
     stated_until: Timestamp,
     line: VecDeque<u32>,
+    /// The refusals since a call was last let in, and whose the last was.
+    streak: u32,
+    last_refused: Option<u32>,
     /// The call that went last, and when the next may follow at the latest.
     ahead: Option<(u32, Timestamp)>,
 }
@@ -49,11 +52,26 @@ impl Gate {
         self.ahead.take_if(|(ahead, _)| *ahead == call);
     }
 
-    /// A call was refused for the `count`th time, and would go on by itself at `due`.
-    pub fn refused(&mut self, count: u32, stated: Option<Timestamp>, due: Timestamp, now: Timestamp) {
-        if count < OVERSIZED {
+    /// The provider has let a call in.
+    pub fn admitted(&mut self, now: Timestamp) {
+        if now >= self.closed_until {
+            (self.streak, self.last_refused) = (0, None);
+        }
+    }
+
+    /// `call` would go on by itself at `due`. Its `strikes` are the refusals that may have been its own fault.
+    pub fn refused(&mut self, call: u32, strikes: &mut u32, stated: Option<Timestamp>, due: Timestamp, now: Timestamp) {
+        let was_under_way = now < self.closed_until;
+        if !was_under_way {
+            *strikes += u32::from(self.last_refused.replace(call).is_none_or(|last| last == call));
+            self.streak += u32::from(*strikes < OVERSIZED);
+        }
+        // Most limits are by the minute, which two tries then reach the end of.
+        let guess = now + if self.streak > 1 { 2 * UNSTATED } else { UNSTATED };
+        let is_crowded = was_under_way || !self.line.iter().all(|other| *other == call);
+        if *strikes < OVERSIZED {
             self.stated_until = self.stated_until.max(stated.unwrap_or(0));
-            self.closed_until = self.closed_until.max(stated.unwrap_or(due.min(now + UNSTATED)));
+            self.closed_until = self.closed_until.max(stated.unwrap_or(if is_crowded { guess } else { due.min(guess) }));
         }
     }
 }

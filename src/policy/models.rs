@@ -21,7 +21,7 @@ struct Call {
     /// Unused while a turn's ledger counts the attempts.
     recovery: Recovery,
     consent: Option<Consent>,
-    refusals: u32,
+    strikes: u32,
 }
 
 impl Models {
@@ -32,12 +32,12 @@ impl Models {
 
     pub fn begin(&mut self, consent: Option<Consent>, seed: i64) -> u32 {
         self.serial = self.serial.wrapping_add(1);
-        self.calls.insert(self.serial, Call { recovery: Recovery::new(seed), consent, refusals: 0 });
+        self.calls.insert(self.serial, Call { recovery: Recovery::new(seed), consent, strikes: 0 });
         self.serial
     }
 
     pub fn end(&mut self, call: u32) {
-        self.responded(call);
+        self.leave(call);
         self.calls.remove(&call);
     }
 
@@ -53,7 +53,7 @@ impl Models {
         let until = self.gates[model].1.ask(call, now)?;
         let (_, rule) = self.rulebook.first_match(Kind::RateLimit, Some(429), Subject::Text("")).unzip();
         let (rule, max_attempts) = rule.map(|rule| (rule.id.clone(), rule.max_per_burst)).unwrap_or_default();
-        let attempt = self.calls.get(&call).map_or(1, |call| call.refusals.max(1));
+        let attempt = self.calls.get(&call).map_or(1, |call| call.strikes.max(1));
         Some(Next::Wait { pending: Pending { kind: Kind::RateLimit, rule, attempt, max_attempts, model: None }, until })
     }
 
@@ -62,17 +62,21 @@ impl Models {
         self.gates.iter().filter_map(|(_, gate)| gate.first()).collect()
     }
 
-    pub fn responded(&mut self, call: u32) {
+    pub fn responded(&mut self, call: u32, model: usize, now: Timestamp) {
+        self.gates[model].1.admitted(now);
+        self.leave(call);
+    }
+
+    fn leave(&mut self, call: u32) {
         self.gates.iter_mut().for_each(|(_, gate)| gate.leave(call));
     }
 
     /// Shares a rate limit with the other calls.
     pub fn failed(&mut self, call: u32, model: usize, verdict: &Verdict, due: Timestamp, now: Timestamp) {
         if let Some(own) = self.calls.get_mut(&call).filter(|_| verdict.kind == Kind::RateLimit) {
-            own.refusals += 1;
-            self.gates[model].1.refused(own.refusals, verdict.retry_at, due, now);
+            self.gates[model].1.refused(call, &mut own.strikes, verdict.retry_at, due, now);
         }
-        self.responded(call);
+        self.leave(call);
     }
 
     /// Why these rules answer such an error with no send, for a turn that has rules of its own too.

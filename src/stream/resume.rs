@@ -61,6 +61,9 @@ impl Resumer {
         // Comments, pings and the time left of a wait differ from one connection to the next.
         let Some(data) = frame.data.as_deref().filter(|data| frame.name != Some(b"ping") && !data.starts_with(WAIT))
         else {
+            if let Some(wait) = frame.data.as_deref().filter(|data| data.starts_with(WAIT)) {
+                self.progress.ai_sdk.wait = Some(wait.into());
+            }
             self.cursor.note_id(frame.id);
             self.note_stray(frame.raw);
             writer.write(frame);

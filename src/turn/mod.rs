@@ -114,7 +114,8 @@ impl Step<'_> {
     /// Extends the logs that a turn still needs, before they run out.
     fn keep_what_is_owed(&mut self) {
         let (ledger, settings) = (&mut *self.ledger, self.settings);
-        let needed_until = ledger.waits_until().unwrap_or(0).max(self.now) + 2 * settings.lease;
+        // A process may come for a waiting turn late: its host was down, or its cron is slow.
+        let needed_until = ledger.waits_until().map_or(0, |until| until + DAY).max(self.now) + 2 * settings.lease;
         if ledger.is_idle() || ledger.kept_until >= needed_until {
             return;
         }

@@ -37,8 +37,8 @@ impl Models {
         self.0.firsts()
     }
 
-    pub fn responded(&mut self, call: u32) {
-        self.0.responded(call);
+    pub fn responded(&mut self, call: u32, model: usize) {
+        self.0.responded(call, model, now());
     }
 
     pub fn failed(&mut self, call: u32, model: usize, due: f64, text_end: usize, end: usize, status: u16) {

@@ -11,8 +11,7 @@ fn joined(before: &str, continuation: &str, piece: usize) -> String {
 }
 
 fn cue(before: &str) -> String {
-    let instruction = Joiner::new(before).instruction();
-    serde_json::from_str(&instruction[instruction.find('"').unwrap()..=instruction.rfind('"').unwrap()]).unwrap()
+    Joiner::new(before).instruction().split_once("\n\n").unwrap().1.into()
 }
 
 #[test]
@@ -57,4 +56,11 @@ fn a_model_that_starts_over_in_other_words_repeats_nothing() {
 fn a_text_that_repeats_itself_loses_nothing() {
     let before = "la ".repeat(40);
     assert_eq!(joined(&before, &format!("{} la la end", cue(&before)), 2), format!("{before}la la end"));
+}
+
+#[test]
+fn the_last_words_with_other_punctuation_do_not_come_twice() {
+    let before = "2. Put a tea bag in a cup.\n3. Pour the hot";
+    assert_eq!(joined(before, "4. Pour the hot water into it.", 3), format!("{before} water into it."));
+    assert_eq!(joined("It is scattered more than", "The sky is blue.", 3), "It is scattered more than\n\nThe sky is blue.");
 }

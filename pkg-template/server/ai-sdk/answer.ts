@@ -16,7 +16,7 @@ import { KINDS } from '../records.js';
 import { safeError } from '../safe-error.js';
 import type { Turn } from '../turn.js';
 import { server } from '../wasm.js';
-import { splitAtSteers, uiMessages, withAnswer, withResults } from './history.js';
+import { splitAtSteers, uiMessages, withAnswer, withEarlierDenials, withResults } from './history.js';
 import { Rerun } from './rerun.js';
 
 type OnToolCall = (event: { toolCall: { toolCallId: string } }) => Promise<void>;
@@ -86,7 +86,7 @@ export async function answer<Message extends UIMessage = UIMessage>(
   );
   output.goOnWith(originalMessages.at(-1) as never);
   const forModel = (messages: UIMessage[]): Promise<ModelMessage[]> =>
-    convertToModelMessages(splitAtSteers(messages), { tools });
+    convertToModelMessages(splitAtSteers(messages.map(withEarlierDenials)), { tools });
   const steers: { at: number; messages: ModelMessage[] }[] = [];
   const stepsBefore = output.answer.steps();
 

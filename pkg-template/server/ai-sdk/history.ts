@@ -60,3 +60,12 @@ export async function withResults(messages: UIMessage[], chunks: UIMessageChunk[
   );
   return mendMessages(server(), await withAnswer(messages, results), 'past');
 }
+
+/** The SDK gives a denied call its result only in the last step, and an arena has a step for each model. */
+export function withEarlierDenials(message: UIMessage): UIMessage {
+  const lastStep = message.parts.findLastIndex(({ type }) => type === 'step-start');
+  const parts = message.parts.map((part, at) =>
+    at < lastStep && 'approval' in part && part.state === 'approval-responded' && !part.approval.approved ? { ...part, state: 'output-denied' } : part,
+  );
+  return { ...message, parts: parts as UIMessage['parts'] };
+}

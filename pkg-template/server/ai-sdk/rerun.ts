@@ -17,8 +17,11 @@ export class Rerun {
   /** The new run's id for the text that is being joined on, and the log's. */
   #joined: [string, string] | undefined;
   #isFirstStep = true;
+  /** The app's own parts that the log has, as JSON. A new run writes them again. */
+  readonly #own: string[];
 
   constructor(chunks: UIMessageChunk[]) {
+    this.#own = chunks.filter(({ type }) => type.startsWith('data-')).map((chunk) => JSON.stringify(chunk));
     let hasCall = false;
     for (const chunk of chunks) {
       if (chunk.type === 'start-step')
@@ -57,6 +60,8 @@ export class Rerun {
 
   /** What the log gets of a chunk of the new run. Its first step is one with the cut one. */
   take(given: UIMessageChunk): UIMessageChunk[] {
+    const known = given.type.startsWith('data-') && !('id' in given) ? this.#own.indexOf(JSON.stringify(given)) : -1;
+    if (known >= 0) return (this.#own.splice(known, 1), []);
     if (!this.#joiner || !this.#isFirstStep) return [given];
     const chunk = withoutItemId(given as Part) as UIMessageChunk;
     if (chunk.type === 'start-step' && this.#isInStep) return [];

@@ -86,7 +86,7 @@ export class Attempts {
 
   /** The provider has let the attempt in. */
   responded(): void {
-    this.#pool.shared.responded(this.#id);
+    this.#pool.shared.responded(this.#id, this.index);
     this.#pool.wakeFirsts();
   }
 
@@ -94,7 +94,7 @@ export class Attempts {
   async ended(attempt: Partial<Attempt>, error: unknown): Promise<boolean> {
     this.signal?.throwIfAborted();
     const { shared, names, options } = this.#pool;
-    const followsResult = this.call.prompt.at(-1)?.role === 'tool';
+    const followsResult = attempt.followsResult ?? this.call.prompt.at(-1)?.role === 'tool';
     const about = {
       model: names[this.index],
       models: names.length > 1 ? names : [],

@@ -17,7 +17,8 @@ import {
 } from './protocol.js';
 import { Splice } from './splice.js';
 
-const STALL_MS = 300_000;
+/** Less than a tab's, which would otherwise end the request first. */
+const STALL_MS = 240_000;
 
 function signOf({ type, text }: Part): Sign[] {
   if (type === 'text') return /\S/.test(text!) ? ['content'] : [];
@@ -33,9 +34,13 @@ export async function generate(caller: Caller, given: Call): Promise<Awaited<Ret
       try {
         result = await model.doGenerate(call);
       } catch (error) {
-        await attempts.ended({ end: 'error' }, error ?? '');
+        // Half of a body is a broken connection, and no fault of the request.
+        const { statusCode, cause } = Object(error) as { statusCode?: number; cause?: Error };
+        const isHalf = statusCode === 200 && cause?.name === 'AI_JSONParseError';
+        await attempts.ended({ end: 'error' }, isHalf ? new Error(CLOSED_EARLY) : (error ?? ''));
         continue;
       }
+      attempts.responded();
       usage = sumUsage(usage, result.usage);
       const signs: Sign[] = isCutShort(result) ? ['content'] : ['step', ...result.content.flatMap(signOf)];
       const content = attempts.index > 0 ? result.content.map(withoutItemId) : result.content;
@@ -114,6 +119,8 @@ class Streaming {
         end: error === undefined ? 'finish' : 'error',
         mayHaveRun: splice.hasActed,
       };
+      // Nothing after half a text is no answer to a tool's result.
+      if (/\S/.test(splice.text)) attempt.followsResult = false;
       if (await attempts.ended(attempt, error)) {
         splice.finish();
         this.#out.enqueue({ ...finish, type: 'finish', usage: this.#usage } as Part);

@@ -1,4 +1,5 @@
 import type { LanguageModel } from 'ai';
+import { expectFunction } from '../../core/arguments.js';
 import type { waitEvent } from '../../stream/wire.js';
 import type { Lease } from '../lease.js';
 import { consentIn, pageOf } from '../request.js';
@@ -38,7 +39,7 @@ function modelOf(caller: Caller): KeptModel {
  * route: its calls share what they learn of rate limits.
  */
 export function keepModel(models: LanguageModel | LanguageModel[], options: KeepModelOptions = {}): KeptModel {
-  const pool = new Pool([models].flat(), options);
+  const pool = new Pool([models].flat().flatMap((model) => (poolOf(model)?.models as LanguageModel[] | undefined) ?? [model]), options);
   return modelOf({ pool, supervise: byItself(pool) });
 }
 
@@ -48,6 +49,7 @@ export function keptFor(
   request: Request,
   writer?: { write(part: ReturnType<typeof waitEvent>): void },
 ): KeptModel {
+  expectFunction(request?.headers?.get, 'request must be a web-standard Request: request.headers.get');
   const [pool, page] = [poolOf(model), pageOf(request)];
   if (!pool) throw new Error('keepturn: model must be what keepModel returned');
   const supervise = byItself(pool, page.get('conversation') ?? undefined, (part) => writer?.write(part));

@@ -11,7 +11,7 @@ export interface KeepModelOptions {
   rules?: Rule[];
   /** A longer wait is not sat out here: the error is passed on, with its wait. */
   maxWaitMs?: number;
-  /** How long a stream may be silent. Five minutes by default. */
+  /** How long a stream may be silent. Four minutes by default. */
   stallMs?: number;
   /** A tool's output is an answer, so an empty step after it is not tried again. */
   toolOutputIsAnswer?: boolean;

@@ -31,7 +31,7 @@ export class Splice {
   /** Begins an attempt, and returns its call. A fallback's items are nothing that the next step's model could look up. */
   begin(call: Call, isFallback: boolean): Call {
     const isJoined = /\S/.test(this.text);
-    [this.signs, this.#isUnlinked] = [isJoined ? ['step', 'content'] : ['step'], isJoined || isFallback];
+    [this.signs, this.#isUnlinked] = [['step'], isJoined || isFallback];
     this.#attempts++;
     if (!isJoined) return call;
     this.#joiner = new (server().Joiner)(this.text);
@@ -85,12 +85,12 @@ export class Splice {
 
   #takeText(given: Part): void {
     let part = withoutItemId(this.#renamed(given, 'text'));
+    if (this.signs.length === 1 && /\S/.test(part.delta!)) this.#sign('content');
     if (this.#joiner) {
       [part, this.#joinedId] = [{ ...part, delta: this.#joiner.push(part.delta!) }, part.id];
       if (this.#joiner.isJoined()) this.#dropJoiner();
       if (!part.delta && !part.providerMetadata) return;
     }
-    if (this.signs.length === 1 && /\S/.test(part.delta!)) this.#sign('content');
     this.text += part.delta;
     this.emit(part);
   }

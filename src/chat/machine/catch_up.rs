@@ -267,7 +267,7 @@ impl Step<'_, '_> {
                 self.fall_behind(None)
             }
             // The turn may have been finished and saved before the server lost it.
-            Place::Unknown if self.chat.earlier.turn.is_some() && !is_fresh && self.chat.settings.can_load => {
+            Place::Unknown if self.chat.earlier.turn.is_some() && (!is_fresh || need == Need::Cut) && self.chat.settings.can_load => {
                 self.chat.standing = Standing::Behind;
                 self.report(Event::Started);
                 self.emit(Effect::MovedOn { keeps_answer: true });
@@ -292,6 +292,10 @@ impl Step<'_, '_> {
                     (Some((verdict, text)), Some(turn))
                         if is_news && need != Need::Refused && self.chat.standing != Standing::Stopped =>
                     {
+                        // The page's own guess gives way.
+                        if self.countdown.failure_kind().is_some_and(|kind| kind != verdict.kind) {
+                            self.report(Event::Started);
+                        }
                         let (partial, may_have_run) = (self.chat.view.has_answer(), news.may_have_run);
                         let gain = if partial { Gain::Answered } else { Gain::Refused };
                         self.fail(Failed {

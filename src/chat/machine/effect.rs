@@ -76,6 +76,8 @@ pub enum Effect {
     /// A replay has left calls open that ran before. Where the page that ran them `is_gone`, they have no result.
     CloseCalls {
         is_gone: bool,
+        /// Half an input, which is now gone, has kept the host from sending the results that it had.
+        was_blocked: bool,
     },
     /// Send the transcript as it is, with the tool's result or the approval at its end.
     GoOn,
@@ -123,6 +125,8 @@ pub struct Activity {
     /// The messages whose Stop has not reached the server.
     pub stopped_turns: Vec<String>,
     pub has_left: bool,
+    /// Whether the server has yet to hear of a Cancel, and of a change of the switch or the rules.
+    pub owes: [bool; 2],
     /// Nothing will happen unless someone acts.
     pub is_at_rest: bool,
     /// The server is out of reach, and is asked again and again.

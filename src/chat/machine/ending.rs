@@ -15,9 +15,10 @@ impl Closed {
 }
 
 impl Step<'_, '_> {
-    pub(super) fn ended(&mut self, id: u32, closed: Closed) {
+    pub(super) fn ended(&mut self, id: u32, mut closed: Closed) {
         match std::mem::take(&mut self.chat.request) {
             Request::Held(call) | Request::Awaiting(call) | Request::Streaming(call) if call.id == id => {
+                self.inherit_wait(&mut closed);
                 self.chat.request = Request::Settling(call, closed);
                 self.emit(Effect::Settle);
             }
@@ -117,7 +118,11 @@ impl Step<'_, '_> {
                 self.emit(Effect::Mend { tail: Tail::Waiting });
                 self.emit(Effect::Proceed);
             }
-            Standing::Awaiting => self.emit(Effect::CloseCalls { is_gone: self.chat.earlier.has_left }),
+            Standing::Awaiting => {
+                let was_blocked = self.chat.view.answer.contains(&Part::Input);
+                self.emit(Effect::Mend { tail: Tail::Waiting });
+                self.emit(Effect::CloseCalls { is_gone: self.chat.earlier.has_left, was_blocked });
+            }
             // A page that is being left sees its stream break, and must still pick the turn up again.
             Standing::Unknown => self.chat.earlier.turn = Some(call.turn),
             _ => {}

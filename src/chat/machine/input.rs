@@ -218,6 +218,7 @@ impl Input {
                 turn: input.field("turn").optional_id()?,
                 stopped_turns: input.field("stoppedTurns").ids(ANY)?,
                 has_left: flag("hasLeft")?,
+                owes: input.field("owes").list(2, input::Input::flag)?.try_into().unwrap_or_default(),
                 ..Activity::default()
             }),
             "seen" => Self::Seen { is_new_host: flag("isNewHost")? },

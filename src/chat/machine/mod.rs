@@ -213,6 +213,7 @@ impl Chat {
             turn: open.or(chat.earlier.turn.as_ref()).cloned(),
             stopped_turns: chat.stops.turns(),
             has_left: chat.is_away,
+            owes: chat.control.owes(),
             is_at_rest: chat.request.is_none() && !is_counting && !chat.stops.is_under_way(),
             is_catching_up: chat.sync.is_retrying(),
         })

@@ -2,7 +2,7 @@
 
 use super::stop::backoff;
 use super::{Closed, Effect, Request, Step};
-use crate::answer::{End, Tally};
+use crate::answer::End;
 use crate::chat::{Command, Happened, Pending, Phase};
 use crate::failure::Verdict;
 use crate::policy::{Consent, Remote};
@@ -33,6 +33,15 @@ pub struct Control {
 }
 
 impl Control {
+    pub fn is_waiting(&self) -> bool {
+        self.wait.is_some()
+    }
+
+    /// Whether the server has yet to hear of a Cancel, and of a change of the consent.
+    pub fn owes(&self) -> [bool; 2] {
+        [self.owed.cancel, self.owed.consent.is_some()]
+    }
+
     fn waits_until(&self) -> Option<Timestamp> {
         self.wait.as_ref().map(|(_, until)| *until)
     }
@@ -73,6 +82,22 @@ impl Step<'_, '_> {
         }
     }
 
+    pub(super) fn restore_control(&mut self, [cancel, has_consent]: [bool; 2]) {
+        if cancel || has_consent {
+            self.chat.control.owed = Remote { cancel, consent: self.consent().filter(|_| has_consent), send_now: false };
+            self.chat.control.owe(self.now);
+        }
+    }
+
+    /// A route that takes no word forgets its wait with the connection, so the tab must remember it.
+    pub(super) fn inherit_wait(&mut self, closed: &mut Closed) {
+        if let Some((pending, until)) = self.chat.control.wait.take().filter(|_| !self.chat.settings.has_server)
+            && matches!(closed.end, End::Cut | End::Silence)
+        {
+            (closed.end, closed.verdict) = (End::Error, Verdict { retry_at: Some(until), ..Verdict::of(pending.kind) });
+        }
+    }
+
     /// Cancel, or else Send now.
     pub(super) fn decide_wait(&mut self, cancels: bool) {
         let control = &mut self.chat.control;
@@ -89,15 +114,10 @@ impl Step<'_, '_> {
 
     /// Ends the request, which leaves its failure to the tab's own rules.
     fn take_over_wait(&mut self) {
-        let (Some((pending, until)), Some(call)) = (self.chat.control.wait.take(), self.chat.request.call()) else {
-            return;
-        };
-        let (id, verdict) = (call.id, Verdict { retry_at: Some(until), ..Verdict::of(pending.kind) });
+        let Some(id) = self.chat.request.call().map(|call| call.id).filter(|_| self.chat.control.is_waiting()) else { return };
+        let (tally, verdict, text) = Default::default();
         self.emit(Effect::Abort);
-        self.ended(
-            id,
-            Closed { end: End::Error, tally: Tally::default(), verdict, text: String::new(), is_own_refusal: false },
-        );
+        self.ended(id, Closed { end: End::Cut, tally, verdict, text, is_own_refusal: false });
     }
 
     pub(super) fn controlled(&mut self, serial: u32, status: u16) {

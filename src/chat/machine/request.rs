@@ -14,12 +14,17 @@ const SLEPT: Millis = 70 * SECOND;
 impl Step<'_, '_> {
     pub(super) fn writes(&mut self, id: String, message: Message) {
         self.settle(None);
+        // The person has moved on from a turn that waits on the server, as they do from a countdown.
+        let ends_wait = message == Message::New && self.chat.control.is_waiting();
+        if ends_wait {
+            self.stop();
+        }
         let is_open = self.chat.request.call().is_some();
         let is_busy =
             is_open || matches!(self.chat.request, Request::Preparing(Intent::Waiting(_) | Intent::Resume(_)));
         let is_busy = is_busy || self.chat.standing == Standing::Behind;
         // A request that lacked the messages and the answer before it would drop them from the history.
-        if message == Message::New && (self.chat.queue.has_pending() || is_busy && self.chat.settings.has_server) {
+        if message == Message::New && (self.chat.queue.has_pending() || ends_wait || is_busy && self.chat.settings.has_server) {
             return self.wait_in_line(id);
         }
         if is_open {

@@ -12,6 +12,7 @@ const HOLDS: [(u32, &str); 3] = [(u32::MAX, "approval"), (u32::MAX - 1, "loading
 impl Step<'_, '_> {
     pub(super) fn restore(&mut self, activity: Activity) {
         self.chat.queue.restore(activity.waiting);
+        self.restore_control(activity.owes);
         activity.stopped_turns.iter().for_each(|turn| self.chat.stops.owe(turn, self.chat.queue.has(turn), self.now));
         self.chat.earlier = Earlier { turn: activity.turn, has_left: activity.has_left };
     }
