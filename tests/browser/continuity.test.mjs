@@ -3,32 +3,22 @@ import { after, describe, test } from 'node:test';
 import { launchChromium, until } from '../support/browser.mjs';
 import { openDemo } from '../support/demo.mjs';
 import { checkLooks } from '../support/looks.mjs';
+import { startPostgres } from '../support/postgres.mjs';
 import { startRedis } from '../support/redis.mjs';
 
-const [browser, redis] = [await launchChromium(), await startRedis()];
-after(() => [redis.stop(), browser.close()]);
+const [browser, redis, postgres] = await Promise.all([launchChromium(), startRedis(), startPostgres()]);
+after(() => Promise.all([redis.stop(), postgres.stop(), browser.close()]));
 
-for (const [major, env] of [
-  [6, {}],
-  [7, { REDIS_URL: redis.url }],
+for (const [major, store, env] of [
+  [6, 'memory', {}],
+  [7, 'Redis', { REDIS_URL: redis.url }],
+  [7, 'Postgres', { DATABASE_URL: postgres.url }],
 ]) {
-  describe(`the demo on ai ${major}${env.REDIS_URL ? ' and Redis' : ''}`, () => {
+  describe(`the demo on ai ${major} and ${store}`, () => {
     async function open(t) {
       const demo = await openDemo(t, browser, { major, env });
       demo.provider.wordMs = 30;
-      const { page } = demo;
-      const shows = (text) => page.locator('main').getByText(text).first().waitFor();
-      const settled = async (count) => {
-        await demo.answered(count);
-        await page.getByRole('button', { name: 'Send', exact: true }).waitFor();
-        return page.locator('.message').allTextContents();
-      };
-      return {
-        ...demo,
-        shows,
-        settled,
-        steer: (status) => page.locator('.steers .status', { hasText: status }).waitFor(),
-      };
+      return demo;
     }
 
     const MOMENTS = {
@@ -87,7 +77,7 @@ for (const [major, env] of [
       const [, answer, ...more] = await demo.settled(1);
       assert.match(answer, /^Let me look into that\..*Research: done.*and in German, pleaseGern, auf Deutsch/);
       assert.deepEqual(more, []);
-      if (major === 7) await checkLooks(demo.page, 'steer');
+      if (env.REDIS_URL) await checkLooks(demo.page, 'steer');
       await demo.send('thanks');
       await until(() => demo.requests.length === 3);
       assert.deepEqual(
@@ -112,14 +102,14 @@ for (const [major, env] of [
       assert.equal(demo.requests.length, 2);
     });
 
-    test('a steer that did not arrive shows as failed, and is delivered once on a retry', async (t) => {
+    test('a steer that did not arrive is sent again by itself, and delivered once', async (t) => {
       const demo = await open(t);
-      await demo.page.route('**/api/chat?action=steer', (route) => route.abort(), { times: 1 });
+      await demo.page.route('**/api/chat?conversation=*&action=steer*', (route) => route.abort(), { times: 1 });
       await demo.send('Plan the report');
       await demo.shows('Here is');
+      const lost = demo.page.waitForEvent('requestfailed', (request) => request.url().includes('action=steer'));
       await demo.send('and in German, please');
-      await demo.steer('failed');
-      await demo.click('Retry');
+      await lost;
       await demo.settled(2);
       assert.equal(demo.requests.length, 2);
     });

@@ -1,13 +1,75 @@
 import assert from 'node:assert/strict';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { until } from './browser.mjs';
 
 export const END_OF_ANSWER = 'That is all of it.';
 
-/** The demo on a server of its own, open in a new browser profile whose clock the test can move. */
-export async function openDemo(t, browser, { major = 7, time, env = {}, ...contextOptions } = {}) {
+/** The demo's server in a process that the test can kill. It asks `provider`, which outlives it. */
+async function startProcess(major, env, provider) {
+  const PROVIDER_BASE_URL = `http://127.0.0.1:${provider.server.address().port}`;
+  const settings = JSON.stringify({ ...env, PROVIDER_BASE_URL, PROVIDER_MODEL: 'atlas,breeze,cedar' });
+  let child;
+  async function start(port) {
+    child = fork(new URL('../browser/support/demo-process.mjs', import.meta.url), [major, port, settings]);
+    return (await once(child, 'message'))[0];
+  }
+  const kill = async () => child.kill('SIGKILL') && (await once(child, 'exit'));
+  const url = await start(0);
+  return { url, kill, restart: () => kill().then(() => start(new URL(url).port)) };
+}
+
+/** What a person does and sees in one tab. */
+function tabOf(page) {
+  page.setDefaultTimeout(20_000);
+  const banner = page.locator('keepturn-banner [part~=banner]');
+  const box = page.getByRole('textbox', { name: 'Message' });
+  const button = (name) => page.getByRole('button', { name, exact: true });
+  const answered = (count = 1) =>
+    page
+      .locator('.message.assistant', { hasText: END_OF_ANSWER })
+      .nth(count - 1)
+      .waitFor();
+  return {
+    page,
+    banner,
+    box,
+    button,
+    answered,
+    click: (name) => button(name).click(),
+    async send(text) {
+      await box.fill(text);
+      await box.press('Enter');
+    },
+    async queue(text) {
+      await box.fill(text);
+      await button('Queue').click();
+    },
+    shows: (text) => page.locator('main').getByText(text).first().waitFor(),
+    steer: (status) => page.locator('.steers .status', { hasText: status }).waitFor(),
+    counting: () => banner.filter({ hasText: /Continuing|while you type/ }).waitFor(),
+    /** Resolves to the messages, once there are `count` whole answers and nothing runs. */
+    async settled(count) {
+      await answered(count);
+      await button('Send').waitFor();
+      return page.locator('.message').allTextContents();
+    },
+    texts: (role) => page.locator(`.message.${role} > p`).allTextContents(),
+  };
+}
+
+/** The demo on a server and a data file of its own, open in a new browser profile whose clock the test can move. */
+export async function openDemo(t, browser, { major = 7, time, env = {}, canRestart, ...contextOptions } = {}) {
   const { startDemo } = await import(`../../www/dist/ai${major}/server.js`);
-  const server = await startDemo(0, env);
+  const folder = mkdtempSync(join(tmpdir(), 'keepturn-demo-'));
+  const settings = { ...env, DATA_FILE: join(folder, 'demo.json') };
+  const server = await startDemo(0, canRestart ? { DATA_FILE: join(folder, 'unused.json') } : settings);
+  const own = canRestart ? await startProcess(major, settings, server.provider) : undefined;
+  const { url } = own ?? server;
   server.provider.wordMs = 4;
   const requests = [];
   server.provider.onRequest = (request) => requests.push({ ...request, at: Date.now() });
@@ -20,36 +82,38 @@ export async function openDemo(t, browser, { major = 7, time, env = {}, ...conte
   context.on('weberror', (error) => errors.push(error.error()));
   t.after(async () => {
     await context.close();
+    await own?.kill();
     await server.close();
+    rmSync(folder, { recursive: true });
     assert.deepEqual(errors, []);
   });
   await context.clock.install({ time });
   const page = await context.newPage();
-  page.setDefaultTimeout(20_000);
-  await page.goto(server.url);
+  const tab = tabOf(page);
+  await page.goto(url);
+  await tab.box.waitFor();
+  const address = page.url();
 
-  const banner = page.locator('keepturn-banner [part~=banner]');
-  const box = page.getByRole('textbox', { name: 'Message' });
   return {
     ...server,
-    page,
+    ...tab,
+    url,
     requests,
     classifierCalls,
-    banner,
-    box,
+    /** With `canRestart`: kills the server's process, and starts another. */
+    restart: own?.restart,
     fail: (fault, order) => (server.provider.order = { fault, times: 1, ...order }),
-    click: (name) => page.getByRole('button', { name, exact: true }).click(),
-    async send(text) {
-      await box.fill(text);
-      await box.press('Enter');
+    /** The first chat, in another tab. */
+    async openTab() {
+      const other = tabOf(await context.newPage());
+      await other.page.goto(address);
+      return other;
     },
-    counting: () => banner.filter({ hasText: /Continuing|while you type/ }).waitFor(),
-    answered: (count = 1) =>
-      page
-        .locator('.message.assistant', { hasText: END_OF_ANSWER })
-        .nth(count - 1)
-        .waitFor(),
-    texts: (role) => page.locator(`.message.${role} > p`).allTextContents(),
+    /** The text of each message that the server has saved in the first chat. */
+    async saved() {
+      const messages = await (await fetch(`${url}/api/history/${new URL(address).hash.slice(1)}`)).json();
+      return messages.map(({ parts }) => parts.map(({ text = '' }) => text).join(''));
+    },
     /** Moves the page's clock until the provider has had `count` requests. */
     skipToRequest: (count) =>
       until(async () => requests.length >= count || void (await page.clock.runFor(1000)), 60_000),

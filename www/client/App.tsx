@@ -4,7 +4,7 @@ import { ChatView } from './ChatView';
 import { Inspector } from './Inspector';
 import { Settings } from './Settings';
 import { Sidebar } from './Sidebar';
-import { allIds, conversation, newId } from './conversations';
+import { loadConversation, useConversations } from './conversations';
 
 const PAGES: Record<string, ReactElement> = {
   '/agents': <Agents />,
@@ -19,11 +19,18 @@ function onHashChange(listener: () => void): () => void {
 
 export function App(): ReactElement {
   const hash = useSyncExternalStore(onHashChange, () => location.hash.slice(1));
-  const [first] = useState(() => allIds()[0] ?? newId());
-  const page = hash || first;
+  const conversations = useConversations();
+  const page = hash || (conversations[0]?.id ?? '/agents');
+  const conversation = conversations.find(({ id }) => id === page);
+  // A link can name a chat that another tab has started since this one loaded.
+  useEffect(() => {
+    if (!conversation && !page.startsWith('/')) void loadConversation(page);
+  }, [conversation, page]);
   const [isMenuOpen, setMenuOpen] = useState(false);
   useEffect(() => onHashChange(() => setMenuOpen(false)), []);
-  const content = page.startsWith('/') ? PAGES[page] : <ChatView key={page} conversation={conversation(page)} />;
+  const content = page.startsWith('/')
+    ? PAGES[page]
+    : conversation && <ChatView key={page} conversation={conversation} />;
 
   return (
     <div className="app" data-menu-open={isMenuOpen}>

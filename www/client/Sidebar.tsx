@@ -3,7 +3,7 @@ import { useAutoReplyState } from 'keepturn/react';
 import type { ReactElement } from 'react';
 import { FaultPanel } from './FaultPanel';
 import { LanguageSwitch } from './LanguageSwitch';
-import { type Conversation, allIds, conversation, newId } from './conversations';
+import { type Conversation, startConversation, useConversations } from './conversations';
 
 const PAGE_NAMES = { '/agents': 'Agents and models', '/settings': 'Auto-reply rules', '/errors': 'Inspect an error' };
 
@@ -22,13 +22,14 @@ function Row({ of: { id, chat, keep }, isCurrent }: { of: Conversation; isCurren
 }
 
 export function Sidebar({ page }: { page: string }): ReactElement {
+  const conversations = useConversations();
   return (
     <aside className="sidebar">
       <h1>keepturn</h1>
-      <button onClick={() => location.assign(`#${newId()}`)}>New conversation</button>
+      <button onClick={() => location.assign(`#${startConversation()}`)}>New conversation</button>
       <nav className="conversations" aria-label="Conversations">
-        {allIds().map((id) => (
-          <Row key={id} of={conversation(id)} isCurrent={id === page} />
+        {conversations.map((conversation) => (
+          <Row key={conversation.id} of={conversation} isCurrent={conversation.id === page} />
         ))}
       </nav>
       <FaultPanel />

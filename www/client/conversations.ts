@@ -1,10 +1,10 @@
-// The demo keeps its conversations in localStorage, so that a reload can be tried.
-
 import { Chat } from '@ai-sdk/react';
 import { DefaultChatTransport, generateId, lastAssistantMessageIsCompleteWithApprovalResponses } from 'ai';
 import { type ChatKeeper, keepChat } from 'keepturn/ai-sdk';
 import { AUTO } from 'keepturn/route';
+import { useSyncExternalStore } from 'react';
 import type { ChatMessage, Choices } from '../shared/workspace';
+import { importOldChats, loadChats, loadMessages } from './history';
 import { workspace } from './workspace';
 
 export interface Conversation {
@@ -15,9 +15,10 @@ export interface Conversation {
   choose(change: Partial<Choices>): Choices;
 }
 
-const PREFIX = 'demo:chat:';
 const CHOICES = 'demo:choices:';
-const open = new Map<string, Conversation>();
+/** The newest first. */
+let conversations: Conversation[] = [];
+const listeners = new Set<() => void>();
 
 function isNoteSaved(message: ChatMessage | undefined): boolean {
   const last = message?.parts.at(-1);
@@ -25,9 +26,7 @@ function isNoteSaved(message: ChatMessage | undefined): boolean {
 }
 
 /** A chat and its keeper live as long as the page, so that one in the background recovers too. */
-export function conversation(id: string): Conversation {
-  const known = open.get(id);
-  if (known) return known;
+function create(id: string, messages: ChatMessage[]): Conversation {
   let choices = JSON.parse(localStorage.getItem(CHOICES + id) ?? 'null') as Choices | null;
   const choose = (change?: Partial<Choices>): Choices => {
     choices = { agent: AUTO, project: 'none', arena: false, ...choices, ...change };
@@ -39,6 +38,7 @@ export function conversation(id: string): Conversation {
     conversation: id,
     defaultEnabled: true,
     api: '/api/chat',
+    onMovedOn: async () => void (chat.messages = await loadMessages(id)),
     // Under Auto only the answer tells which agent was asked.
     models() {
       failedAgent = chat.lastMessage?.metadata?.route.agent ?? failedAgent;
@@ -52,7 +52,7 @@ export function conversation(id: string): Conversation {
   });
   const chat: Chat<ChatMessage> = new Chat({
     id,
-    messages: JSON.parse(localStorage.getItem(PREFIX + id) ?? '[]') as ChatMessage[],
+    messages,
     transport: new DefaultChatTransport({ fetch: keep.fetch, body: () => choose() }),
     sendAutomaticallyWhen: (state) =>
       lastAssistantMessageIsCompleteWithApprovalResponses(state) || isNoteSaved(state.messages.at(-1)),
@@ -62,18 +62,37 @@ export function conversation(id: string): Conversation {
       void chat.addToolOutput({ tool, toolCallId, output: 'saved' });
     }),
   });
-  chat['~registerMessagesCallback'](() => localStorage.setItem(PREFIX + id, JSON.stringify(chat.messages)));
-  const created = { id, chat: keep.watch(chat), keep, choices: choose, choose };
-  open.set(id, created);
-  return created;
+  return { id, chat: keep.watch(chat), keep, choices: choose, choose };
 }
 
-/** Ids begin with the time, so that they sort by age. */
-export function newId(): string {
-  return `${Date.now().toString(36)}-${generateId().slice(0, 6)}`;
+function add(id: string, messages: ChatMessage[]): void {
+  if (conversations.some((known) => known.id === id)) return;
+  conversations = [...conversations, create(id, messages)].toSorted((a, b) => (a.id < b.id ? 1 : -1));
+  for (const listener of listeners) listener();
 }
 
-export function allIds(): string[] {
-  const stored = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-  return [...new Set([...stored.map((key) => key.slice(PREFIX.length)), ...open.keys()])].toSorted().toReversed();
+/** Returns its id, which begins with the time, so that ids sort by age. */
+export function startConversation(): string {
+  const id = `${Date.now().toString(36)}-${generateId().slice(0, 6)}`;
+  add(id, []);
+  return id;
+}
+
+export async function loadConversation(id: string): Promise<void> {
+  add(id, await loadMessages(id));
+}
+
+export async function loadConversations(): Promise<Conversation[]> {
+  await importOldChats();
+  for (const { id, messages } of await loadChats()) add(id, messages);
+  return conversations;
+}
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function useConversations(): Conversation[] {
+  return useSyncExternalStore(subscribe, () => conversations);
 }

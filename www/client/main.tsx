@@ -1,14 +1,23 @@
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { App } from './App';
+import { loadConversations, startConversation } from './conversations';
 import { syncWorkspace } from './workspace';
 // oxlint-disable-next-line no-unassigned-import -- the bundler makes it a style sheet
 import './style.css';
 
-void syncWorkspace();
+const root = createRoot(document.querySelector('#root')!);
 
-createRoot(document.querySelector('#root')!).render(
-  <StrictMode>
-    <App />
-  </StrictMode>,
-);
+async function start(): Promise<void> {
+  const [newest] = await loadConversations();
+  // A reload must come back to this chat, even before the server has saved any of it.
+  if (!location.hash) history.replaceState(null, '', `#${newest?.id ?? startConversation()}`);
+  root.render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  );
+}
+
+void syncWorkspace();
+start().catch(() => root.render(<p role="alert">The chats could not be loaded. Reload to try again.</p>));

@@ -2,21 +2,24 @@ import { type LanguageModel, stepCountIs, streamText } from 'ai';
 import type { Turn } from 'keepturn/server';
 import { answer, uiMessages } from 'keepturn/server/ai-sdk';
 import type { ChatMessage, Choices } from '../shared/workspace';
+import type { History } from './history';
 import { route } from './routing';
 import { type Email, tools } from './tools';
 import type { LiveWorkspace } from './workspace';
 
 export interface Services {
   workspace: LiveWorkspace;
+  history: History;
   model(id: string): LanguageModel;
   outbox: Email[];
 }
 
 /** Answers one turn, whether or not a browser is still there. */
-export async function chat(turn: Turn, { workspace, model, outbox }: Services): Promise<void> {
+export async function chat(turn: Turn, { workspace, history, model, outbox }: Services): Promise<void> {
   const choices = turn.body as unknown as Choices;
-  const messages = await uiMessages<ChatMessage>(turn);
+  const messages = history.add(turn.conversation, await uiMessages<ChatMessage>(turn));
   const routed = await route(workspace, messages, choices, model(workspace.allModels[0]!.id));
+  workspace.saveMemory();
   const agent = workspace.agents.find(({ slug }) => slug === routed.agent);
   if (!agent) throw new Error(`403: ${routed.reason}`);
   const supported = agent.supportedModels!;
@@ -44,6 +47,7 @@ export async function chat(turn: Turn, { workspace, model, outbox }: Services): 
         messageMetadata: ({ part }) => (part.type === 'start' ? { route: routed, model: chosen } : undefined),
         sendStart: index === 0,
         sendFinish: !choices.arena || index > 0,
+        onFinish: (finished) => history.save(turn.conversation, finished.messages),
       },
     );
   }

@@ -11,6 +11,8 @@ import type { FaultOrder } from '../shared/faults';
 import type { ChatMessage, Choices } from '../shared/workspace';
 import { MODELS } from './agents';
 import { type Services, chat } from './chat';
+import { DataFile } from './data-file';
+import { History } from './history';
 import { LocalProvider } from './provider';
 import { route } from './routing';
 import { openStore } from './store';
@@ -20,7 +22,7 @@ export interface Demo {
   url: string;
   provider: LocalProvider;
   outbox: Services['outbox'];
-  close(): void;
+  close(): Promise<void>;
 }
 
 async function listen(server: Server, port: number): Promise<string> {
@@ -39,18 +41,24 @@ function isOwnPage(request: Request): boolean {
 export async function startDemo(port: number, env: Record<string, string | undefined>): Promise<Demo> {
   if (env.PROVIDER_BASE_URL && !env.PROVIDER_MODEL)
     throw new Error('PROVIDER_MODEL must be set with PROVIDER_BASE_URL');
+  // The server runs from www/dist/ai7.
+  const file = new DataFile(env.DATA_FILE ?? fileURLToPath(new URL('../../data/demo.json', import.meta.url)));
+  const history = new History(file);
   const provider = new LocalProvider();
   const baseURL = env.PROVIDER_BASE_URL ?? (await listen(provider.server, 0));
   const models = createOpenAICompatible({ name: 'demo', baseURL, apiKey: env.PROVIDER_API_KEY });
   const outbox: Services['outbox'] = [];
-  const workspace = await new LiveWorkspace(env.PROVIDER_MODEL?.split(',').map((id) => ({ id })) ?? MODELS).setAgents();
+  const workspace = await new LiveWorkspace(
+    env.PROVIDER_MODEL?.split(',').map((id) => ({ id })) ?? MODELS,
+    file,
+  ).setAgents();
 
-  const store = await openStore(env.REDIS_URL);
+  const { store, close: closeStore } = await openStore(env);
   // One person uses this server. A real one checks here that the conversation is the signed-in user's.
   const turns = createTurns({
     store,
     authorize: isOwnPage,
-    run: (turn) => chat(turn, { workspace, model: models, outbox }),
+    run: (turn) => chat(turn, { workspace, history, model: models, outbox }),
     leaseMs: 3000,
   });
   const streams = new Set<ServerResponse>();
@@ -72,6 +80,7 @@ export async function startDemo(port: number, env: Record<string, string | undef
       dropConnections();
       return context.body(null, 204);
     })
+    .route('/api/history', history.routes())
     .route('/api/workspace', workspace.routes())
     .get('/api/fault', (context) => context.json({ isLocal: !env.PROVIDER_BASE_URL, order: provider.order }))
     .put('/api/fault', async (context) => {
@@ -84,9 +93,10 @@ export async function startDemo(port: number, env: Record<string, string | undef
   server.on('request', (request, response) => {
     if (request.url?.startsWith('/api/chat')) streams.add(response.on('close', () => streams.delete(response)));
   });
-  const close = (): void => {
+  const close = async (): Promise<void> => {
     for (const open of [server, provider.server]) open.close().closeAllConnections();
-    store.close?.();
+    await turns.close();
+    await closeStore?.();
   };
   return { url: await listen(server, port), provider, outbox, close };
 }

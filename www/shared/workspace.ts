@@ -30,6 +30,11 @@ export type ChatMessage = UIMessage<
   }
 >;
 
+export interface SavedChat {
+  id: string;
+  messages: ChatMessage[];
+}
+
 export const PROJECTS = {
   none: { name: 'No project', allowedAgentSlugs: undefined },
   support: { name: 'Customer support', allowedAgentSlugs: ['billing', 'tech'] },
