@@ -66,7 +66,7 @@ for (const major of [6, 7]) {
 
     test('Stop prevents the send', async (t) => {
       const demo = await open(t);
-      demo.provider.wordMs = 100;
+      demo.provider.wordMs = 500;
       demo.fail('cut');
       await demo.send('Plan the report');
       await demo.page.getByText('Here is').waitFor();
@@ -108,11 +108,9 @@ for (const major of [6, 7]) {
       };
       await demo.page.route('**/api/chat', lose, { times: 1 });
       await demo.click('Approve');
-      await demo.banner.getByText('may already have run').waitFor();
+      // The server had finished that turn, so the page shows it, and nothing is run.
+      await demo.shows('The email is on its way');
       await demo.expectNoMoreThan(2);
-      // The server had finished that turn, so it is shown, and nothing is run.
-      await demo.click('Send now');
-      await demo.page.getByText('The email is on its way').waitFor();
       assert.deepEqual(
         [demo.outbox.length, demo.requests.length, await demo.texts('user')],
         [1, 2, ['Email the team']],

@@ -58,9 +58,11 @@ for (const [major, store, env] of [
     test('a dropped connection shows as reconnecting, and loses no word', async (t) => {
       const demo = await open(t);
       await demo.page.route('**/api/chat?conversation*', (route) => route.abort(), { times: 2 });
+      demo.provider.wordMs = 500;
       await demo.send('Plan the report');
       await demo.shows('Here is');
       await demo.click('Drop the connection now');
+      demo.provider.wordMs = 30;
       await demo.shows('Reconnecting');
       assert.match((await demo.settled(1))[1], /^Here is the plan\. First I collect .{200,} That is all of it\./);
       assert.equal(demo.requests.length, 1);
@@ -88,11 +90,12 @@ for (const [major, store, env] of [
 
     test('a queued message is the next turn, with the answer before it as its history', async (t) => {
       const demo = await open(t);
+      demo.provider.wordMs = 500;
       await demo.send('Plan the report');
       await demo.shows('Here is');
-      await demo.box.fill('Plan the launch too');
-      await demo.click('Queue');
+      await demo.queue('Plan the launch too');
       await demo.steer('queued');
+      demo.provider.wordMs = 4;
       await demo.settled(2);
       assert.deepEqual(await demo.texts('user'), ['Plan the report', 'Plan the launch too']);
       assert.deepEqual(
@@ -105,11 +108,13 @@ for (const [major, store, env] of [
     test('a steer that did not arrive is sent again by itself, and delivered once', async (t) => {
       const demo = await open(t);
       await demo.page.route('**/api/chat?conversation=*&action=steer*', (route) => route.abort(), { times: 1 });
+      demo.provider.wordMs = 500;
       await demo.send('Plan the report');
       await demo.shows('Here is');
       const lost = demo.page.waitForEvent('requestfailed', (request) => request.url().includes('action=steer'));
       await demo.send('and in German, please');
       await lost;
+      demo.provider.wordMs = 4;
       await demo.settled(2);
       assert.equal(demo.requests.length, 2);
     });

@@ -16,7 +16,7 @@ const APP = `
 
   function App() {
     const [id, setId] = useState('first');
-    const keep = useKeepturn({ conversation: id, defaultEnabled: true });
+    const keep = useKeepturn({ conversation: id, defaultEnabled: true, ...window.more });
     const transport = new DefaultChatTransport({ api: '/api/' + id, body: { agent: id }, fetch: keep.fetch });
     const messages = JSON.parse(sessionStorage.getItem(id) ?? '[]');
     const chat = keep.watch(useChat({ id, transport, messages }));
@@ -31,13 +31,14 @@ after(() => browser.close());
 
 for (const [major, alias] of Object.entries(SDK_ALIASES)) {
   describe(`the hook on ai ${major}`, () => {
-    async function open(t, script, { options, headers } = {}) {
+    async function open(t, script, { options, headers, more } = {}) {
       const { requests, handler } = scriptedChat(script);
       const page = await browser.newPage();
       t.after(() => page.close());
       const warnings = [];
       page.on('console', (message) => message.type() === 'warning' && warnings.push(message.text()));
       await page.clock.install();
+      if (more) await page.addInitScript(`window.more = ${more}`);
       await page.goto(await servePage(t, APP, { api: handler, alias, headers }));
       await page.getByText('first ready').waitFor();
       await page.evaluate((given) => void chat.sendMessage({ text: 'Hello' }, given), options);
@@ -108,6 +109,28 @@ for (const [major, alias] of Object.entries(SDK_ALIASES)) {
       await page.reload();
       await banner.getByText('closed, reloaded').waitFor();
       await staysAt(1);
+    });
+
+    test('with requestOptions, that call is repeated after the reload', async (t) => {
+      const options = { body: { agent: 'legal' } };
+      const more = `{ requestOptions: () => (${JSON.stringify(options)}) }`;
+      const { page, banner, requests, skipToRequest } = await open(t, [429], { options, more });
+      await banner.waitFor();
+      await page.reload();
+      await skipToRequest(2);
+      assert.equal(requests[1].body.agent, 'legal');
+    });
+
+    test('with headers, a retry has the token of its own moment', async (t) => {
+      const more = `{ headers: () => ({ authorization: window.token ?? 'old' }) }`;
+      const { page, banner, requests, skipToRequest } = await open(t, [429], { more });
+      await banner.waitFor();
+      await page.evaluate(`window.token = 'new'`);
+      await skipToRequest(2);
+      assert.deepEqual(
+        requests.map(({ headers }) => headers.authorization),
+        ['old', 'new'],
+      );
     });
 
     test('a masked error tells the developer, once, what to add', async (t) => {

@@ -38,7 +38,11 @@ for (const major of [6, 7]) {
       const other = await demo.openTab();
       await other.button('Approve').waitFor();
       await other.button('Send').waitFor();
-      return [demo, other];
+      // A tab catches up by itself, so this one hears nothing until its person has answered too.
+      let hear;
+      const heard = new Promise((resolve) => (hear = resolve));
+      await other.page.route(/news=1/, (route) => heard.then(() => route.continue()));
+      return [demo, { ...other, click: (name) => other.click(name).then(hear) }];
     }
 
     test('a tool runs once when it is approved in two tabs, with a failure between', async (t) => {
@@ -51,6 +55,20 @@ for (const major of [6, 7]) {
       await other.banner.getByText('Add credit').waitFor();
       await demo.expectNoMoreThan(2);
       assert.equal(demo.outbox.length, 1);
+    });
+
+    test("a failure stays on show when another tab's request is refused and that tab is closed", async (t) => {
+      const [demo, other] = await approvalInTwoTabs(t);
+      demo.fail('no_credit');
+      await demo.click('Approve');
+      await demo.banner.getByText('Add credit').waitFor();
+      let questions = 0;
+      demo.page.on('request', (request) => request.url().includes('news=1') && questions++);
+      await Promise.all([other.page.waitForResponse('**/api/chat'), other.button('Approve').click()]);
+      await other.page.close();
+      await demo.expectNoMoreThan(2);
+      await demo.banner.getByText('Add credit').waitFor();
+      assert.ok(questions <= 5, `it asked the server ${questions} times`);
     });
 
     for (const [first, second, outcome, state, emails] of [
@@ -154,7 +172,9 @@ for (const major of [6, 7]) {
       const demo = await inMidAnswer(t);
       let status;
       // The server has the message, and the page never hears so.
-      await demo.page.route(isAction('queue'), async (route) => (status = (await route.fetch()).status()), { times: 1 });
+      await demo.page.route(isAction('queue'), async (route) => (status = (await route.fetch()).status()), {
+        times: 1,
+      });
       await demo.queue('And the launch');
       assert.equal(await until(() => status), 202);
       await demo.page.reload();

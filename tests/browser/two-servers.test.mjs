@@ -5,6 +5,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { request as forward } from 'node:http';
 import { test } from 'node:test';
+import { redisStore } from 'keepturn/server';
 import { launchChromium, servePage, until } from '../support/browser.mjs';
 import { startRedis } from '../support/redis.mjs';
 
@@ -19,14 +20,11 @@ const PAGE = `
     chats[id].sendMessage({ text: 'Count' });
   };`;
 
-/** The input, the lease, the trim, the beginning, five events, the completion, the expiry and the release. */
-const STEPS = 12;
-
 test('no acknowledged input is lost or answered twice, and the browser reaches a finished answer', async (t) => {
   const [redis, browser] = [await startRedis(), await launchChromium()];
   t.after(() => [redis.stop(), browser.close()]);
   async function start(dieAfter) {
-    const child = fork(new URL('../support/dying-server.mjs', import.meta.url), [redis.url, dieAfter], {
+    const child = fork(new URL('./support/dying-server.mjs', import.meta.url), [redis.url, dieAfter], {
       stdio: 'ignore',
     });
     t.after(() => child.kill('SIGKILL'));
@@ -46,27 +44,32 @@ test('no acknowledged input is lost or answered twice, and the browser reaches a
     );
   };
   const [page, client] = [await browser.newPage(), await redis.connect()];
+  const store = redisStore(client);
   await page.goto(await servePage(t, PAGE, { api: balancer }));
 
+  const ledgerOf = async (id) => JSON.parse((await store.get(id))?.text ?? '{}');
+  const statusesOf = async (id) => (await ledgerOf(id)).past?.map(({ status = 'finished' }) => status) ?? [];
+  const isFinished = async (id) => (await statusesOf(id)).includes('finished');
+
+  // How many steps a turn has depends on how its events are batched, so this goes on until one gets to its end.
   const stories = [];
-  for (let step = 1; step <= STEPS; step++) {
+  for (let step = 1, hasEnded = false; !hasEnded; step++) {
     const id = `step${step}`;
     doomed[id] = await start(step);
     await page.evaluate(`ask('${id}')`);
-    await until(() => doomed[id].child.signalCode);
+    await until(async () => doomed[id].child.signalCode || (await isFinished(id)));
+    hasEnded = await isFinished(id);
     stories.push(id);
   }
+  assert.ok(stories.length >= 4, `only ${stories}`);
   for (const id of stories) {
     await until(
       () =>
         page.evaluate(`chats.${id}.status === 'ready' && chats.${id}.lastMessage.parts.at(-1)?.text === 'One, two.'`),
       60_000,
     );
-    const complete = async () =>
-      JSON.parse(
-        (await client.xRevRange(`keepturn:{${id}}:output`, '+', '-', { COUNT: 1 }))[0].message.r.replace(/^e.*/s, '{}'),
-      ).recent;
-    const statuses = (await until(complete)).map(({ status }) => status);
+    await until(() => isFinished(id));
+    const statuses = await statusesOf(id);
     assert.match(statuses.join(' '), /^(failed )?finished$/, id);
     assert.ok((await client.lLen(`began:${id}`)) <= statuses.length, id);
   }
