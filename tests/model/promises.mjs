@@ -3,6 +3,9 @@ import { outline, personsMessages } from './transcript.mjs';
 export const PROMISES = {
   'send-after-halt': 'No send follows Stop, Cancel or a reload in mid-answer, until the person acts',
   'send-before-wait': 'No send precedes a stated wait, unless the person acts',
+  'retry-while-off': 'With the switch off, only the person tries again',
+  'too-many-attempts': 'Attempts do not multiply, and a turn that kills its process soon ends',
+  'tab-went-on': 'Where the server recovers, no tab sends Continue by itself',
   'stale-token': 'Each request has the present credentials',
   'tool-twice': 'No tool runs twice',
   'denied-tool-ran': 'No tool runs that was not approved',
@@ -21,10 +24,18 @@ export const PROMISES = {
   crash: 'Nothing throws, or logs an error',
 };
 
+/** The first call, and as many more as the docs allow. */
+const MAX_FAILED_CALLS = 21;
+const MAX_CRASHES = 3;
+/** How long it takes the person's word to reach the turn, when nothing is in its way. */
+export const WORD_MS = 100;
+
 /** Is told what the person, the network and the provider did, and notes each promise that is broken. */
 export class Promises {
   /** The first breach of each promise. */
   broken = new Map();
+  /** A store that has lost keys has forgotten its waits and its counts. */
+  hasLostKeys = false;
   world;
   messages = new Map();
   #conversations = new Map();
@@ -66,7 +77,18 @@ export class Promises {
   }
 
   asksToSend({ conversation }) {
-    Object.assign(this.stateOf(conversation), { halt: undefined, waitUntil: 0 });
+    Object.assign(this.stateOf(conversation), { halt: undefined, waitUntil: 0, failures: [] });
+  }
+
+  sendsNow(view) {
+    this.asksToSend(view);
+  }
+
+  flipsSwitch({ conversation }, isOn) {
+    const state = this.stateOf(conversation);
+    state.switchedOff = isOn ? undefined : { at: this.world.clock.now };
+    // Switching on asks for the failed turn to go on.
+    if (isOn) Object.assign(state, { halt: undefined, failures: [] });
   }
 
   retries(view, text) {
@@ -94,18 +116,23 @@ export class Promises {
     const state = this.stateOf(conversation);
     // Waiting messages are the next turn.
     const except = this.world.viewsOf(conversation).flatMap((view) => view.steers('pending').map(({ text }) => text));
-    Object.assign(state, { halt: { by: 'Stop', except }, waitUntil: 0 });
+    Object.assign(state, { halt: { by: 'Stop', except, at: this.world.clock.now }, waitUntil: 0 });
     if (state.last) state.last.isExcused = true;
   }
 
   cancels({ conversation }) {
     const state = this.stateOf(conversation);
-    state.halt = { by: 'Cancel', except: [] };
+    state.halt = { by: 'Cancel', except: [], at: this.world.clock.now };
     if (state.last) state.last.isExcused = true;
   }
 
   leaves(view) {
-    if (view.isBusy) this.stateOf(view.conversation).halt = { by: 'leaving the page in mid-answer', except: [] };
+    if (view.isBusy)
+      this.stateOf(view.conversation).halt = {
+        by: 'leaving the page in mid-answer',
+        except: [],
+        at: this.world.clock.now,
+      };
   }
 
   // The app and the network
@@ -142,8 +169,29 @@ export class Promises {
 
   // The provider and the tools
 
-  /** With a plain route each call has a request, and `requested` has judged that. */
-  called() {}
+  called(text, { reply }) {
+    const state = this.stateOf(this.messages.get(text).conversation);
+    const what = `the provider was called for ${text}`;
+    const failures = state.failures.filter((failure) => failure.text === text);
+    if (state.halt && this.forbids(state.halt, text)) this.break('send-after-halt', `${what} after ${state.halt.by}`);
+    const earlyMs = state.waitUntil - this.world.clock.now;
+    if (earlyMs > 0 && !this.hasLostKeys) this.break('send-before-wait', `${what} ${earlyMs} ms early`);
+    if (failures.length > 0 && state.switchedOff && this.hasArrived(state.switchedOff))
+      this.break('retry-while-off', what);
+    const isTooMany =
+      failures.length >= MAX_FAILED_CALLS || failures.filter(({ crashes }) => crashes).length >= MAX_CRASHES;
+    if (isTooMany && !this.hasLostKeys) this.break('too-many-attempts', `${what} after ${failures.length} failures`);
+    const isWhole = reply.ending === 'answer' || reply.ending === 'tools';
+    state.failures = isWhole ? [] : [...failures, { text, crashes: reply.crashes }];
+  }
+
+  forbids(halt, text) {
+    return !halt.except.includes(text) && this.hasArrived(halt);
+  }
+
+  hasArrived({ at }) {
+    return this.world.clock.now > at + WORD_MS;
+  }
 
   answered(text) {
     this.messages.get(text).isAnswered = true;
@@ -226,7 +274,7 @@ export class Promises {
   }
 
   stateOf(conversation) {
-    if (!this.#conversations.has(conversation)) this.#conversations.set(conversation, { waitUntil: 0 });
+    if (!this.#conversations.has(conversation)) this.#conversations.set(conversation, { waitUntil: 0, failures: [] });
     return this.#conversations.get(conversation);
   }
 }

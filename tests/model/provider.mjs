@@ -37,14 +37,18 @@ export class Provider {
 
   /** For `streamText`'s `onError`. The SDK refuses some histories itself, before the model sees them. */
   onError = ({ error }) => {
-    if (!this.#plannedErrors.has(error) && error?.name !== 'AbortError') this.#world.promises.refused(error?.message);
+    const isPassedOn = this.#plannedErrors.has(error) || error?.message?.includes('(keepturn: ');
+    if (!isPassedOn && error?.name !== 'AbortError') this.#world.promises.refused(error?.message);
   };
 
   async #reply({ prompt, abortSignal }) {
     const { promises, log } = this.#world;
     abortSignal.throwIfAborted();
     const refusal = refusalOf(prompt, this.#storedItems);
-    if (refusal) throw this.#error({ status: 400, message: `The prompt has ${refusal}` });
+    if (refusal) {
+      promises.refused(`The prompt has ${refusal}`);
+      throw this.#plannedError({ status: 400, message: `The prompt has ${refusal}` });
+    }
 
     const askedAt = prompt.findLastIndex(personsText);
     const asked = personsText(prompt[askedAt]);
@@ -53,7 +57,12 @@ export class Provider {
     log(`provider call ${this.#calls}, for ${asked}: ${name}`);
     let isClosed = Boolean(reply.status);
     const isOver = () => isClosed || abortSignal.aborted;
-    promises.called(asked, { isOver, followsTool: prompt.findLast(({ role }) => role !== 'user')?.role === 'tool' });
+    promises.called(asked, {
+      reply,
+      isOver,
+      followsTool: prompt.findLast(({ role }) => role !== 'user')?.role === 'tool',
+    });
+    if (reply.crashes) this.#world.clock.after(PAUSE_MS, () => this.#world.backend.steps?.kill());
     if (reply.waitMs) promises.waitStated(asked, reply.waitMs);
     if (reply.status) throw this.#plannedError(reply);
 
@@ -87,19 +96,15 @@ export class Provider {
     out.close();
   }
 
-  #plannedError(failure) {
-    const error = this.#error(failure);
-    this.#plannedErrors.add(error);
-    return error;
-  }
-
-  #error({ status, message, waitMs }) {
-    return new this.#world.sdk.ai.APICallError({
+  #plannedError({ status, message, waitMs }) {
+    const error = new this.#world.sdk.ai.APICallError({
       message,
       url: 'http://provider.invalid',
       requestBodyValues: {},
       statusCode: status,
       responseHeaders: waitMs ? { 'retry-after': String(waitMs / 1000) } : {},
     });
+    this.#plannedErrors.add(error);
+    return error;
   }
 }

@@ -49,6 +49,7 @@ export const REPLIES = {
   'cut-input': (n) => ({ parts: [...reasoning(n), ...toolCall('look', n).slice(0, 3)], ending: 'error' }),
   silence: () => ({ parts: [], ending: 'never' }),
   stall: (n) => ({ parts: untilLastPause(text(n)), ending: 'never' }),
+  crash: () => ({ parts: [], ending: 'never', crashes: true }),
   limit: () => ({ status: 429, message: 'Rate limit reached', waitMs: 20_000 }),
   'long-limit': () => ({ status: 429, message: 'Rate limit reached', waitMs: 90_000 }),
   overloaded: () => ({ status: 503, message: 'The server is overloaded' }),

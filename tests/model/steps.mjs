@@ -8,6 +8,9 @@ function isWorkedOnElsewhere(world) {
   return world.viewsOf(world.view.conversation).some((view) => view !== world.view && isWorking(view));
 }
 
+/** More than any rule tries. */
+const LASTING_CALLS = 30;
+
 const canWrite = (world) => world.backend.hasTheTruth || !isWorkedOnElsewhere(world);
 const canSend = (world) => canWrite(world) && !world.view.isBusy;
 const hasFailedSteer = ({ view }) => view.steers('failed').length > 0;
@@ -26,10 +29,28 @@ const addWaiting = (kind) => ({
   run: ({ view, promises }) => view.keep.steer(promises.writes(view, kind), { queue: kind === 'queue' }),
 });
 
+const flipSwitch = (isOn) => ({
+  when: ({ view }) => view.keep.getState().enabled !== isOn,
+  run({ view, promises }) {
+    promises.flipsSwitch(view, isOn);
+    view.keep.setEnabled(isOn);
+  },
+});
+
 function unload({ tab, promises }) {
   for (const view of tab.views.values()) promises.leaves(view);
   tab.unload();
 }
+
+const loadAgainAfter = (ms) => ({
+  when: ({ network }) => network.isOnline,
+  async run(world) {
+    const { conversation } = world.view;
+    unload(world);
+    await world.clock.advance(ms);
+    await world.tab.load(conversation);
+  },
+});
 
 const STEPS = {
   send: {
@@ -73,25 +94,22 @@ const STEPS = {
   'send-now': {
     when: ({ view }) => view.phase !== 'idle',
     run({ view, promises }) {
-      promises.asksToSend(view);
+      promises.sendsNow(view);
       view.keep.sendNow();
     },
   },
+
+  'switch-off': flipSwitch(false),
+  'switch-on': flipSwitch(true),
 
   drop: { run: ({ network }) => network.cut() },
   offline: { when: ({ network }) => network.isOnline, run: ({ network }) => network.setOnline(false) },
   online: { when: ({ network }) => !network.isOnline, run: ({ network }) => network.setOnline(true) },
   'new-token': { run: (world) => world.token++ },
 
-  reload: {
-    when: ({ network }) => network.isOnline,
-    async run(world) {
-      const { conversation } = world.view;
-      unload(world);
-      await world.clock.advance(100);
-      await world.tab.load(conversation);
-    },
-  },
+  reload: loadAgainAfter(100),
+  /** The page is gone for five minutes. */
+  leave: loadAgainAfter(300_000),
   'other-chat': { run: ({ tab, view }) => tab.show(view.conversation === 'a' ? 'b' : 'a') },
   'other-tab': {
     when: ({ network, tabs }) => network.isOnline || tabs.length > 1,
@@ -124,11 +142,15 @@ for (const step of SERVER_STEPS)
     when: ({ backend }) => backend.steps && (step !== 'store-back' || backend.isStoreAway),
     run: ({ backend }) => backend.steps[step](),
   };
-for (const reply of Object.keys(REPLIES)) STEPS[`next:${reply}`] = { run: ({ provider }) => provider.plan.push(reply) };
+for (const reply of Object.keys(REPLIES)) {
+  STEPS[`next:${reply}`] = { run: ({ provider }) => provider.plan.push(reply) };
+  STEPS[`lasting:${reply}`] = { run: ({ provider }) => provider.plan.push(...Array(LASTING_CALLS).fill(reply)) };
+}
 
 export const isStep = (step) => typeof step === 'number' || Object.hasOwn(STEPS, step);
 
-/** A number is a time to wait, in ms. `next:<reply>` plans a reply for the provider's next call that has none. */
+/** A number is a time to wait, in ms. `next:<reply>` plans a reply for the provider's next call that has none,
+ * and `lasting:<reply>` for many. */
 export async function takeStep(world, step) {
   if (typeof step === 'number') return world.clock.advance(step);
   const { when, run } = STEPS[step];

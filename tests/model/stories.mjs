@@ -22,14 +22,27 @@ const SERVER_TOPICS = [
   [4_000_000, 'reload', 'other-tab', 'balance'],
 ];
 
+const RETRY_TOPICS = [
+  ['switch-off', 'switch-off', 'switch-on', 'cancel', 'next:limit', 'next:long-limit', 'next:cut-text'],
+  ['lasting:cut-text', 'lasting:empty', 'lasting:limit', 'cancel', 'stop', 'send-now'],
+  ['leave', 'next:long-limit', 'next:overloaded', 'next:server-tool'],
+];
+
+const TOPICS_BY_BACKEND = {
+  route: TOPICS,
+  'keep-model': [...TOPICS, ...RETRY_TOPICS],
+  server: [...TOPICS, ...SERVER_TOPICS],
+  recover: [...TOPICS, ...SERVER_TOPICS, ...RETRY_TOPICS, ['next:crash', 'lasting:crash', 'deploy', 'leave']],
+};
+
 /** Within an answer, a tool, a countdown, a stated wait and a silence. */
 export const WAITS = [10, 150, 300, 400, 600, 900, 1500, 3500, 25_000, 320_000];
 
-const isReply = (step) => String(step).startsWith('next:');
+const isReply = (step) => /^(next|lasting):/.test(step);
 
 /** The story of a seed. Odd seeds play on `ai` 7, and even ones on 6. */
-export function storyOf(seed, { backend } = {}) {
-  const topics = backend === 'server' ? [...TOPICS, ...SERVER_TOPICS] : TOPICS;
+export function storyOf(seed, { backend = 'route' } = {}) {
+  const topics = TOPICS_BY_BACKEND[backend];
   const random = seededRandom(seed);
   const pick = (list) => list[Math.floor(random() * list.length)];
   const choices = ['send', 'send', 'send', ...Array.from({ length: 4 }, () => pick(topics)).flat()];

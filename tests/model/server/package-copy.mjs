@@ -10,7 +10,7 @@ const GLOBALS = `require crypto Math Date performance setTimeout clearTimeout se
 
 const { outputFiles } = buildSync({
   stdin: {
-    contents: `export { createTurns, memoryStore } from 'keepturn/server'; export { answer } from 'keepturn/server/ai-sdk';`,
+    contents: `export * from 'keepturn/server'; export * from 'keepturn/server/ai-sdk';`,
     resolveDir: fileURLToPath(new URL('.', import.meta.url)),
   },
   bundle: true,

@@ -8,9 +8,9 @@ export class ServerProcess {
   #killed = new AbortController();
   #turns;
 
-  constructor(world, name, { store, onRun, save }) {
+  constructor(world, name, { store, recover, onRun, save }) {
     const { sdk, provider, promises, log } = (this.#world = world);
-    const { createTurns, answer } = loadServerPackage(repeatableGlobals(world, this), sdk.ai);
+    const { createTurns, answer, uiMessages } = loadServerPackage(repeatableGlobals(world, this), sdk.ai);
     this.name = name;
     setMaxListeners(0, this.#killed.signal);
     const call = (options) =>
@@ -26,12 +26,15 @@ export class ServerProcess {
       });
     this.#turns = createTurns({
       store: store.clientFor(this),
+      recover,
       authorize: () => true,
       generateId: world.generateId,
       onError: (error) => this.isGone || promises.serverReported(name, error),
-      run: (turn) => {
+      run: async (turn) => {
         log(`${name} runs a turn`);
         onRun(this, turn);
+        if (recover && turn.attempt === 1)
+          save(turn.conversation, { messages: await uiMessages(turn), ending: 'begun' });
         return answer(turn, call, { onFinish: (finish) => this.isGone || save(turn.conversation, finish) });
       },
     });

@@ -1,18 +1,20 @@
-import { Promises } from '../promises.mjs';
+import { Promises, WORD_MS } from '../promises.mjs';
 import { outline, personsMessages } from '../transcript.mjs';
 
-/** How long a Stop takes to reach the turn when nothing is in its way, and after something was. */
-const STOP_MS = 100;
-const STOP_AFTER_TROUBLE_MS = 60_000;
+/** How long it takes the person's word to reach the turn after something was in its way. */
+const WORD_AFTER_TROUBLE_MS = 60_000;
 
 const partsOf = (messages) => messages.flatMap(({ parts }) => parts);
+
+/** A client tool's result that comes after Stop or the next message stays in its tab. */
+const sharedOutline = (messages) => outline(messages).replaceAll(/(<locate\d+) [\w-]+/g, '$1');
 
 /** What a saved chat must never lose. */
 const valuablesOf = (messages) => [
   ...personsMessages(messages),
   ...partsOf(messages).flatMap(({ type, text, state, toolCallId }) => {
-    if (state === 'output-available') return [`the result of ${toolCallId}`];
-    return type === 'text' && text.endsWith(' ends.') ? [text] : [];
+    if (state === 'output-available' && type !== 'tool-locate') return [`the result of ${toolCallId}`];
+    return (type === 'text' && text.match(/\d+ ends\./g)) || [];
   }),
 ];
 
@@ -20,12 +22,22 @@ const valuablesOf = (messages) => [
 export class ServerPromises extends Promises {
   /** A process or the store has failed in this story. */
   #wasDisturbed = false;
-  #hasLostKeys = false;
   #hasLostMessages = false;
+  #hasSentNow = false;
   #troubledAt = -Infinity;
   #toolsDenied = new Set();
 
   // The person
+
+  sendsNow(view) {
+    super.sendsNow(view);
+    this.#hasSentNow = true;
+  }
+
+  flipsSwitch(view, isOn) {
+    super.flipsSwitch(view, isOn);
+    this.#hasSentNow ||= isOn;
+  }
 
   stops(view) {
     super.stops(view);
@@ -84,7 +96,7 @@ export class ServerPromises extends Promises {
 
   disturbed({ losesKeys = false } = {}) {
     this.#wasDisturbed = true;
-    this.#hasLostKeys ||= losesKeys;
+    this.hasLostKeys ||= losesKeys;
     this.#troubledAt = this.world.clock.now;
     if (!losesKeys) return;
     // The app saves only in `onFinish`, so until then the store has the one copy that all tabs can get.
@@ -113,6 +125,9 @@ export class ServerPromises extends Promises {
     const kept = valuablesOf(after);
     const missing = valuablesOf(before).find((each) => !kept.includes(each));
     if (missing) this.break('saved-shrinks', `"${missing}" is in "${outline(before)}" and not in "${outline(after)}"`);
+    const isContinued = ({ role, parts }) => role === 'user' && parts[0].text === 'Continue';
+    if (this.world.backend.recovers && !this.#wasDisturbed && !this.#hasSentNow && after.some(isContinued))
+      this.break('tab-went-on', outline(after));
     const texts = personsMessages(after);
     for (const text of texts) this.messages.get(text).isInDatabase = true;
     if (ending === 'finished') this.messages.get(texts.at(-1)).hasSavedAnswer = true;
@@ -120,17 +135,13 @@ export class ServerPromises extends Promises {
 
   // The provider and the tools
 
-  called(text, { isOver, followsTool }) {
-    const { now } = this.world.clock;
+  called(text, { reply, isOver, followsTool }) {
+    super.called(text, { reply });
     const message = this.messages.get(text);
     const state = this.stateOf(message.conversation);
     const what = `the provider was called for ${text}`;
-    if (state.halt?.turn.includes(text) && this.#hasArrived(state.halt))
-      this.break('send-after-halt', `${what} after ${state.halt.by}`);
-    if (now < state.waitUntil && !this.#hasLostKeys)
-      this.break('send-before-wait', `${what} ${state.waitUntil - now} ms early`);
     if (message.isAnswered && (message.hasSavedAnswer || !this.#wasDisturbed)) this.break('answered-twice', what);
-    if (state.isCallOver?.() === false && !this.#hasLostKeys) this.break('two-at-once', what);
+    if (state.isCallOver?.() === false && !this.hasLostKeys) this.break('two-at-once', what);
     state.isCallOver = isOver;
 
     // A steer shares its answer with the message whose turn it joins.
@@ -145,10 +156,14 @@ export class ServerPromises extends Promises {
     if (this.stateOf(this.messages.get(text).conversation).halt?.by !== 'Stop') super.waitStated(text, ms);
   }
 
-  #hasArrived({ at }) {
+  forbids(halt, text) {
+    return halt.turn.includes(text) && this.hasArrived(halt);
+  }
+
+  hasArrived({ at }) {
     const { clock, network, backend } = this.world;
     if (!network.isOnline || backend.isStoreAway) return false;
-    return clock.now > Math.max(at + STOP_MS, this.#troubledAt >= at ? this.#troubledAt + STOP_AFTER_TROUBLE_MS : 0);
+    return clock.now > Math.max(at + WORD_MS, this.#troubledAt >= at ? this.#troubledAt + WORD_AFTER_TROUBLE_MS : 0);
   }
 
   toolRan(toolCallId) {
@@ -177,8 +192,8 @@ export class ServerPromises extends Promises {
   expectTabsEqualSaved(conversation) {
     if (this.#hasLostMessages) return;
     for (const view of this.world.viewsOf(conversation)) {
-      const saved = outline(this.world.backend.load(view.page, conversation));
-      if (outline(view.chat.messages) !== saved) this.break('tab-differs', `"${saved}" is saved, and ${view}`);
+      const saved = sharedOutline(this.world.backend.load(view.page, conversation));
+      if (sharedOutline(view.chat.messages) !== saved) this.break('tab-differs', `"${saved}" is saved, and ${view}`);
     }
   }
 }
