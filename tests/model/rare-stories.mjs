@@ -5,6 +5,22 @@ export const RARE_STORIES = {
     'a reload while a client tool runs': 'ai6 next:client-tool send 600 reload',
     'a message waits while another tab goes on': 'ai6 next:approval next:limit send 1500 queue approve 400 other-tab',
   },
+  'keep-model': {
+    'the switch going off in a wait': 'ai7 next:limit send 300 switch-off',
+    'a drop in a wait': 'ai7 next:long-limit send 900 drop',
+    'an empty attempt after a cut': 'ai7 next:cut-text next:empty send',
+    "a client tool after a cut in a tool's input": 'ai6 next:cut-input next:client-tool send',
+    'a provider that cuts every answer': 'ai6 lasting:cut-text send',
+  },
+  recover: {
+    'Cancel in a wait': 'ai7 next:long-limit send 300 cancel',
+    'a Cancel that is owed after a reload': 'ai7 next:long-limit send 300 offline cancel 300 online 10 reload',
+    'an empty attempt after a cut': 'ai6 next:cut-text next:empty send',
+    "an approval after a cut in a tool's input": 'ai7 next:cut-input next:approval send',
+    'a kill while an approved tool runs': 'ai6 next:approval send 1500 approve 100 kill',
+    'a kill in a long wait, with no tab': 'ai7 next:long-limit send 300 kill leave',
+    'a turn that kills every process': 'ai7 lasting:crash send',
+  },
   server: {
     'an approval before the page has asked for news': 'ai6 next:approval send 1500 reload approve',
     'a Stop that is owed after a reload': 'ai7 send stop reload',

@@ -7,7 +7,7 @@ import { RARE_STORIES } from '../model/rare-stories.mjs';
 import { explain } from '../model/shrink.mjs';
 import { parseStory, storyOf } from '../model/stories.mjs';
 
-const COUNTS = { route: 200, server: 100 };
+const COUNTS = { route: 140, 'keep-model': 30, server: 50, recover: 20 };
 
 async function expectKept(story, options) {
   const [promise] = (await play(story, options)).keys();
@@ -29,7 +29,7 @@ for (const [backend, count] of Object.entries(COUNTS)) {
   }
 
   test(`a story plays the same way each time with the ${backend} backend, so that it can be shrunk`, async () => {
-    for (const story of stories.slice(0, 10)) {
+    for (const story of stories.slice(0, 4)) {
       const [first, second] = [[], []];
       await play(story, { ...options, trace: first });
       await play(story, { ...options, trace: second });

@@ -26,7 +26,8 @@ export class SharedStore {
   clientFor(process) {
     const call = async (name, ...given) => {
       if (process.isGone) await new Promise(() => {});
-      await this.#world.clock.sleep(LATENCY_MS);
+      // A process asks what is due each second, and that would be most of a story's timers.
+      if (name !== 'due') await this.#world.clock.sleep(LATENCY_MS);
       const result = this.isAway ? Promise.reject(new Error('The store is away')) : this.#call(name, given);
       return result.finally(() => process.isGone && new Promise(() => {}));
     };
