@@ -59,7 +59,8 @@ export async function measureWaiting(most = 10_000) {
       while (names.length > 0) await Promise.all(names.splice(0, AT_ONCE).map(sendAndLeave));
       sent = count;
       provider.requests.length = 0;
-      await pause(2 * SECOND);
+      // Node frees a Request in finalizers, which run between collections.
+      for (let round = 0; round < 4; round++) await pause(SECOND / 2, memory());
       const dueBy = async (hours) => (await store.due(Date.now() + hours * HOUR, 2 * most)).length;
       assert.deepEqual([await dueBy(2), await dueBy(4)], [0, count], 'Every turn must wait for the limit to reset');
       rows.push({ Turns: count, Timers: timers.live.size, ...memory(), 'wake(), ms': await timeAsync(turns.wake, 51) });
