@@ -67,6 +67,8 @@ export class ClientTools {
     this.#skipped.clear();
     // The SDK asks `sendAutomaticallyWhen` only when it is given a result.
     const { state, toolCallId, output, errorText } = answer?.parts.findLast((part) => part.toolCallId) ?? {};
-    return outputs.length === 0 && repeatsLast && (state === 'output-available' || state === 'output-error') ? [{ toolCallId, state, output, errorText }] : outputs;
+    return outputs.length === 0 && repeatsLast && (state === 'output-available' || state === 'output-error')
+      ? [{ toolCallId, state, output, errorText }]
+      : outputs;
   }
 }

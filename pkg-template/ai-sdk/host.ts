@@ -261,7 +261,8 @@ export class ChatHost implements Host {
   }
 
   closeCalls(isGone: boolean, wasBlocked: boolean): void {
-    for (const output of this.tools.outputs(this.#messages.at(-1), isGone, wasBlocked)) void this.handle?.own.addToolOutput(output);
+    for (const output of this.tools.outputs(this.#messages.at(-1), isGone, wasBlocked))
+      void this.handle?.own.addToolOutput(output);
     this.settle();
   }
 

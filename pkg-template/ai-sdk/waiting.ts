@@ -62,7 +62,14 @@ export class WaitingMessages {
   load(name: string): Partial<ChatActivity> | undefined {
     [this.#key, this.#shown] = [`keepturn:outbox:${name}`, undefined];
     try {
-      const { v, steers, turn, stoppedTurn = [], hasLeft, owes } = JSON.parse(sessionStorage.getItem(this.#key)!) as Saved;
+      const {
+        v,
+        steers,
+        turn,
+        stoppedTurn = [],
+        hasLeft,
+        owes,
+      } = JSON.parse(sessionStorage.getItem(this.#key)!) as Saved;
       if (v !== 1) return undefined;
       const readable = steers.filter(({ id, text }) => id && typeof id === 'string' && typeof text === 'string');
       for (const { id, text, parts, metadata, choices } of readable)
@@ -123,7 +130,8 @@ export class WaitingMessages {
         const { parts, metadata } = message;
         return { id: message.id, text: textOf(message), isQueued, status, parts, metadata, choices };
       });
-    if (steers.length === 0 && !turn && stoppedTurns.length === 0 && !owes?.includes(true)) return void this.#store(undefined);
+    if (steers.length === 0 && !turn && stoppedTurns.length === 0 && !owes?.includes(true))
+      return void this.#store(undefined);
     const saved: Saved = { v: 1, steers, turn: turn ?? undefined, stoppedTurn: stoppedTurns, hasLeft, owes };
     // Without its files a message is not the same, so only the person sends it then.
     const texts = steers.map(({ parts, ...steer }) =>

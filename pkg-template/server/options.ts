@@ -83,7 +83,8 @@ export function settingsOf(options: TurnsOptions<never>): Settings {
     if (!Number.isSafeInteger(ms) || ms <= 0)
       throw new Error(`keepturn: options.${name} must be a whole number of milliseconds above 0`);
   if (isObject(recover)) expectOptions(recover, ['rules']);
-  else if (recover !== undefined && typeof recover !== 'boolean') throw new Error('keepturn: options.recover must be true, false or { rules }');
+  else if (recover !== undefined && typeof recover !== 'boolean')
+    throw new Error('keepturn: options.recover must be true, false or { rules }');
   return {
     store,
     leaseMs,

@@ -112,7 +112,8 @@ impl Joiner {
     fn loose_overlap(&self) -> usize {
         let said = self.letters.iter().rev().map(|(_, letter)| *letter).filter(|letter| letter.is_alphabetic());
         let likeness = |end: &usize| {
-            let again = self.heard[..*end].iter().rev().map(|(_, letter)| *letter).filter(|letter| letter.is_alphabetic());
+            let again =
+                self.heard[..*end].iter().rev().map(|(_, letter)| *letter).filter(|letter| letter.is_alphabetic());
             said.clone().zip(again).take_while(|(a, b)| is_same(*a, *b)).count()
         };
         let ends = (1..=self.heard.len().min(2 * PREAMBLE)).rev().filter(|end| self.heard[end - 1].1.is_alphabetic());
@@ -155,7 +156,8 @@ impl Joiner {
         let sent = &self.before[self.before.trim_end().len()..];
         let lacks_space = self.before.ends_with(['.', '!', '?', ':']) && rest.starts_with(char::is_uppercase);
         let first_word = rest.split_once(' ').map_or("", |(word, _)| word);
-        let is_word = first_word.starts_with(char::is_uppercase) && first_word.trim_end_matches(',').chars().all(char::is_alphabetic);
+        let is_word = first_word.starts_with(char::is_uppercase)
+            && first_word.trim_end_matches(',').chars().all(char::is_alphabetic);
         let begins_anew = is_word && self.before.ends_with(|last: char| last.is_lowercase() || last == ',');
         match rest.strip_prefix(sent) {
             _ if self.overlap == 0 && lacks_space => [" ", rest].concat(),

@@ -71,7 +71,8 @@ impl Gate {
         let is_crowded = was_under_way || !self.line.iter().all(|other| *other == call);
         if *strikes < OVERSIZED {
             self.stated_until = self.stated_until.max(stated.unwrap_or(0));
-            self.closed_until = self.closed_until.max(stated.unwrap_or(if is_crowded { guess } else { due.min(guess) }));
+            self.closed_until =
+                self.closed_until.max(stated.unwrap_or(if is_crowded { guess } else { due.min(guess) }));
         }
     }
 }

@@ -32,6 +32,8 @@ pub enum Standing {
     Missed,
     /// The page has missed something that the logs no longer have.
     Behind,
+    /// The page has seen the last event of a turn that is still being saved, on whose end the next depends.
+    Ending,
     /// The server has not had the page's last message.
     #[default]
     Unknown,
@@ -45,7 +47,14 @@ impl Step<'_> {
         let Some(latest) = timeline.last() else { return News::default() };
         if asking.known.as_ref() == Some(&latest.id) {
             let is_about_it = asking.message.as_deref().map(name_of).as_ref() == Some(&latest.message);
-            return if is_about_it { self.about(latest, Standing::Current) } else { of_latest(Standing::Current) };
+            return if is_about_it {
+                self.about(latest, Standing::Current)
+            } else {
+                News { turn: asking.known.clone(), ..of_latest(Standing::Current) }
+            };
+        }
+        if ledger.current.as_ref().is_some_and(|current| Some(&current.input.id) == asking.known.as_ref()) {
+            return of_latest(Standing::Ending);
         }
         // From the latest turn back to the page's message, with the last turn of each message.
         let message = asking.message.as_deref().map(name_of);

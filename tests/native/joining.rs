@@ -62,5 +62,8 @@ fn a_text_that_repeats_itself_loses_nothing() {
 fn the_last_words_with_other_punctuation_do_not_come_twice() {
     let before = "2. Put a tea bag in a cup.\n3. Pour the hot";
     assert_eq!(joined(before, "4. Pour the hot water into it.", 3), format!("{before} water into it."));
-    assert_eq!(joined("It is scattered more than", "The sky is blue.", 3), "It is scattered more than\n\nThe sky is blue.");
+    assert_eq!(
+        joined("It is scattered more than", "The sky is blue.", 3),
+        "It is scattered more than\n\nThe sky is blue."
+    );
 }

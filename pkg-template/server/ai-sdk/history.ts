@@ -65,7 +65,9 @@ export async function withResults(messages: UIMessage[], chunks: UIMessageChunk[
 export function withEarlierDenials(message: UIMessage): UIMessage {
   const lastStep = message.parts.findLastIndex(({ type }) => type === 'step-start');
   const parts = message.parts.map((part, at) =>
-    at < lastStep && 'approval' in part && part.state === 'approval-responded' && !part.approval.approved ? { ...part, state: 'output-denied' } : part,
+    at < lastStep && 'approval' in part && part.state === 'approval-responded' && !part.approval.approved
+      ? { ...part, state: 'output-denied' }
+      : part,
   );
   return { ...message, parts: parts as UIMessage['parts'] };
 }

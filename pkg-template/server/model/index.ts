@@ -39,7 +39,10 @@ function modelOf(caller: Caller): KeptModel {
  * route: its calls share what they learn of rate limits.
  */
 export function keepModel(models: LanguageModel | LanguageModel[], options: KeepModelOptions = {}): KeptModel {
-  const pool = new Pool([models].flat().flatMap((model) => (poolOf(model)?.models as LanguageModel[] | undefined) ?? [model]), options);
+  const pool = new Pool(
+    [models].flat().flatMap((model) => (poolOf(model)?.models as LanguageModel[] | undefined) ?? [model]),
+    options,
+  );
   return modelOf({ pool, supervise: byItself(pool) });
 }
 

@@ -10,7 +10,12 @@ use crate::chat::{Event, Failed, Phase, Reason};
 use crate::failure::{Kind, Verdict};
 use crate::input::{Checked, Input};
 use crate::policy::Gain;
-use crate::time::{END_OF_TIME, Timestamp};
+use crate::time::{END_OF_TIME, Millis, Timestamp};
+
+/// Whatever the server says, a page asks no more often than this, after a first burst.
+const PACE: Millis = 500;
+const BURST: i64 = 20;
+const BREATH: Millis = 100;
 
 /// The server's answer. `src/turn/news.rs` says what each field means.
 #[derive(Debug)]
@@ -28,6 +33,7 @@ enum Place {
     Current,
     Missed,
     Behind,
+    Ending,
     Unknown,
 }
 
@@ -66,6 +72,8 @@ pub struct Sync {
     need: Need,
     serial: u32,
     tries: u32,
+    /// A moment that runs ahead of the clock while questions come faster than `PACE`.
+    paced_until: Timestamp,
     /// The app was told to load the conversation again, so what it loads is believed.
     was_behind: bool,
     /// A tool's result or an approval was refused only because the page had not asked yet.
@@ -78,8 +86,8 @@ impl News {
     pub fn read(news: &Input) -> Checked<Self> {
         use Place::*;
         Ok(Self {
-            standing: [Current, Missed, Behind, Unknown]
-                [news.field("standing").one_of(&["current", "missed", "behind", "unknown"])?],
+            standing: [Current, Missed, Behind, Ending, Unknown]
+                [news.field("standing").one_of(&["current", "missed", "behind", "ending", "unknown"])?],
             turn: news.field("turn").optional_id()?,
             has_message: news.field("hasMessage").flag()?,
             is_last: news.field("isLast").flag()?,
@@ -147,7 +155,11 @@ impl Step<'_, '_> {
     pub(super) fn advance_sync(&mut self) {
         let chat = &mut *self.chat;
         let is_free = chat.request.is_none() && !chat.is_away && !chat.stops.is_posting();
+        if let State::Due(at) = &mut chat.sync.state {
+            *at = (*at).max(chat.sync.paced_until - BURST * PACE);
+        }
         if matches!(chat.sync.state, State::Due(at) if at <= self.now) && is_free {
+            chat.sync.paced_until = chat.sync.paced_until.max(self.now) + PACE;
             (chat.sync.state, chat.sync.serial) = (State::Asking, chat.sync.serial + 1);
             let (is_cut, was_watching) = (answer::is_cut(&chat.view.answer), chat.earlier.turn.is_some());
             let (serial, known) = (chat.sync.serial, chat.known.clone());
@@ -234,6 +246,10 @@ impl Step<'_, '_> {
         let owes_continuation = std::mem::take(&mut self.chat.sync.owes_continuation);
         let overdue = news.is_overdue.then_some(Reason::WokeLate);
         match news.standing {
+            Place::Ending => {
+                self.chat.sync.owes_continuation = owes_continuation;
+                self.chat.sync.need(need, self.now + BREATH);
+            }
             Place::Missed => {
                 self.chat.sync.need = if news.is_last { Need::Check } else { Need::More };
                 let missed =
@@ -267,7 +283,11 @@ impl Step<'_, '_> {
                 self.fall_behind(None)
             }
             // The turn may have been finished and saved before the server lost it.
-            Place::Unknown if self.chat.earlier.turn.is_some() && (!is_fresh || need == Need::Cut) && self.chat.settings.can_load => {
+            Place::Unknown
+                if self.chat.earlier.turn.is_some()
+                    && (!is_fresh || need == Need::Cut)
+                    && self.chat.settings.can_load =>
+            {
                 self.chat.standing = Standing::Behind;
                 self.report(Event::Started);
                 self.emit(Effect::MovedOn { keeps_answer: true });

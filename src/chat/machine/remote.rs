@@ -84,7 +84,8 @@ impl Step<'_, '_> {
 
     pub(super) fn restore_control(&mut self, [cancel, has_consent]: [bool; 2]) {
         if cancel || has_consent {
-            self.chat.control.owed = Remote { cancel, consent: self.consent().filter(|_| has_consent), send_now: false };
+            self.chat.control.owed =
+                Remote { cancel, consent: self.consent().filter(|_| has_consent), send_now: false };
             self.chat.control.owe(self.now);
         }
     }
@@ -114,7 +115,9 @@ impl Step<'_, '_> {
 
     /// Ends the request, which leaves its failure to the tab's own rules.
     fn take_over_wait(&mut self) {
-        let Some(id) = self.chat.request.call().map(|call| call.id).filter(|_| self.chat.control.is_waiting()) else { return };
+        let Some(id) = self.chat.request.call().map(|call| call.id).filter(|_| self.chat.control.is_waiting()) else {
+            return;
+        };
         let (tally, verdict, text) = Default::default();
         self.emit(Effect::Abort);
         self.ended(id, Closed { end: End::Cut, tally, verdict, text, is_own_refusal: false });

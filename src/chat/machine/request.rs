@@ -24,7 +24,9 @@ impl Step<'_, '_> {
             is_open || matches!(self.chat.request, Request::Preparing(Intent::Waiting(_) | Intent::Resume(_)));
         let is_busy = is_busy || self.chat.standing == Standing::Behind;
         // A request that lacked the messages and the answer before it would drop them from the history.
-        if message == Message::New && (self.chat.queue.has_pending() || ends_wait || is_busy && self.chat.settings.has_server) {
+        if message == Message::New
+            && (self.chat.queue.has_pending() || ends_wait || is_busy && self.chat.settings.has_server)
+        {
             return self.wait_in_line(id);
         }
         if is_open {
