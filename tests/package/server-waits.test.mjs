@@ -141,7 +141,7 @@ for (const [version, sdk] of Object.entries(SDKS))
 
         test('a queued message waits for the answer', async (t) => {
           const { app, page } = await waiting(t, [limit, [{ text: 'First' }]]);
-          void page.keep.queue({ text: 'Next' });
+          void page.keep.steer('Next', { queue: true });
           await app.pass(over);
           assert.deepEqual(page.shown(), ['Go', 'First', 'Next', 'Done']);
         });
