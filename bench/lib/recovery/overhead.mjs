@@ -52,7 +52,7 @@ async function longestDelay(words) {
   return Math.max(...plain.map((at, index) => kept[index] - at));
 }
 
-export async function measureOverhead(rounds = 41) {
+export async function measureOverhead(rounds = 21) {
   const rows = [];
   for (const words of [50, 500, 2000])
     rows.push({ Words: words, ...(await cost(words, rounds)), 'Longest delay of text, ms': await longestDelay(words) });
