@@ -16,10 +16,12 @@ export interface Conversation {
   quoted?: string;
 }
 
+/** `keepModel` gives the words after a blank line. An app's own request may give them as a JSON string. */
 function quotedEnd(request: string, said: string): string | undefined {
-  const quotes = request.match(JSON_STRING) ?? [];
-  const words = quotes.map((quote) => (JSON.parse(quote.replaceAll('\t', '\\t')) as string).trim());
-  return words.find((quote) => quote !== '' && said.trimEnd().endsWith(quote));
+  const afterBlankLine = request.split('\n\n').slice(1).join('\n\n');
+  const strings = (request.match(JSON_STRING) ?? []).map((json) => JSON.parse(json.replaceAll('\t', '\\t')) as string);
+  const quotes = [afterBlankLine, ...strings].map((quote) => quote.trim());
+  return quotes.find((quote) => quote !== '' && said.trimEnd().endsWith(quote));
 }
 
 const isText = (message: ProviderMessage | undefined): boolean =>

@@ -3,6 +3,7 @@ import { describe, test } from 'node:test';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { generateText, stepCountIs, streamText, tool } from 'ai';
 import { classify, init } from 'keepturn';
+import { keepModel } from 'keepturn/server/ai-sdk';
 import { agentScript, createTestProvider } from 'keepturn/testing';
 import { z } from 'zod';
 import { START, fakeClock } from '../support/engine.mjs';
@@ -135,6 +136,18 @@ for (const [goingOn, afterQuote, afterContinue] of [
     assert.equal(await rest('What comes after "four"?'), TEXT);
   });
 }
+
+test("keepModel's request to go on is not taken for a new question", async (t) => {
+  const clock = fakeClock(t);
+  const asked = [];
+  const provider = createTestProvider({ answer: (messages) => (asked.push(messages), { text: TEXT }) });
+  provider.fail({ trouble: 'early_close' });
+  const model = keepModel(createOpenAICompatible({ name: 'test', ...inProcess(provider) })('small'));
+  const { text } = streamText({ model, prompt: 'Count' });
+  while (asked.length < 2) await clock.tickAsync(1000);
+  assert.equal(await text, TEXT);
+  assert.deepEqual(asked, [[user('Count')], [user('Count')]]);
+});
 
 test('a text that was cut twice goes on from its furthest piece', async () => {
   const provider = createTestProvider({ answer: () => ({ text: TEXT }), goingOn: 'goes_straight_on' });
