@@ -14,7 +14,7 @@ import { ClientTools } from './client-tools.js';
 import type { ChatKeeperOptions } from './options.js';
 import { buildRequest } from './request.js';
 import { MARK, READ_ONLY, Requests, fingerprint } from './requests.js';
-import { type Told, withMissed } from './server-link.js';
+import { type Told, sizeOf, withMissed } from './server-link.js';
 import { WaitingMessages, type Written, filePartsOf } from './waiting.js';
 
 const NO_FETCH = "keepturn: the chat's requests go past it. Give the transport the option `fetch: keep.fetch`.";
@@ -288,7 +288,7 @@ export class ChatHost implements Host {
   noticeLoad(isLoaded = false): void {
     if (!this.#outdated || (!isLoaded && this.#outdated.messages === this.#messages)) return;
     const [{ messages, keepsAnswer }, loaded] = [this.#outdated, this.#messages];
-    const isLess = loaded.length < messages.length && loaded.every(({ id }, at) => id === messages[at]!.id);
+    const isLess = loaded.every(({ id }, at) => id === messages[at]?.id) && sizeOf(loaded) <= sizeOf(messages);
     if (keepsAnswer && isLess && this.handle) this.handle.messages = messages;
     this.#outdated = undefined;
     this.driver.tell({ type: 'seen', isNewHost: true });

@@ -26,7 +26,7 @@ export function queryOf(fields: object): string {
 }
 
 /** How much of an answer a page has, counted as the server counts what it wrote. */
-function sizeOf(answer: Message[]): number {
+export function sizeOf(answer: Message[]): number {
   const sizes = answer
     .flatMap(({ parts }) => parts)
     .map(({ type, text = '', state = '', toolCallId }) =>

@@ -97,6 +97,7 @@ export function createEngine(options: AutoReplyOptions, machine?: MachineListene
   if (isObject(options)) expectFunction(options.send, 'options.send');
   const state = new Observable<State>({ enabled: false, storage: 'memory', phase: 'idle' });
   let conversation = options?.conversation;
+  const events: RecoveryEvent[] = [];
   const history = new Observable<Continuation[]>([]);
 
   const send = async (action: Action): Promise<void> => {
@@ -108,15 +109,16 @@ export function createEngine(options: AutoReplyOptions, machine?: MachineListene
     }
   };
   const host = {
-    changed(newState?: State, newHistory?: Continuation[], activity?: ChatActivity): void {
+    changed(newState?: State, newHistory?: Continuation[], activity?: ChatActivity, newEvents: RecoveryEvent[] = []): void {
+      events.push(...newEvents);
       if (activity) machine?.show(activity);
       state.value = newState ?? state.value;
       history.value = newHistory ?? history.value;
     },
-    notify(events: RecoveryEvent[] = []): void {
+    notify(): void {
       state.notify();
       history.notify();
-      for (const event of events) callListener(() => options.onEvent?.({ ...event, conversation }));
+      for (let event; (event = events.shift()); ) callListener(() => options.onEvent?.({ ...event!, conversation }));
     },
     claim(name: string, purpose: string): void {
       claim(name, purpose, (rival) => purpose === 'send' && wasm.claimed(id, name, rival?.purpose, rival?.at ?? 0));

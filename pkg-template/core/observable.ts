@@ -6,11 +6,13 @@ interface Subscription<T> {
 }
 
 /** What an app's listener throws must not stop its caller. */
-export function callListener(call: () => void): void {
+export function callListener(call: () => unknown): void {
+  const report = (error: unknown): void => console.error('keepturn: a listener threw', error);
   try {
-    call();
+    const result = call();
+    if (result instanceof Promise) result.catch(report);
   } catch (error) {
-    console.error('keepturn: a listener threw', error);
+    report(error);
   }
 }
 

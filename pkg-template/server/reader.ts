@@ -39,7 +39,7 @@ export class Reader {
     private readonly cursor: Cursor,
     private readonly withPrelude: boolean,
   ) {
-    this.#hasLedgerChanged = source.driver.settings.rules !== undefined;
+    this.#hasLedgerChanged = source.driver.settings.rules !== undefined || withPrelude || cursor.record > 1;
   }
 
   async *events(signal: AbortSignal): AsyncGenerator<string> {

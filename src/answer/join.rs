@@ -117,7 +117,10 @@ impl Joiner {
             said.clone().zip(again).take_while(|(a, b)| is_same(*a, *b)).count()
         };
         let ends = (1..=self.heard.len().min(2 * PREAMBLE)).rev().filter(|end| self.heard[end - 1].1.is_alphabetic());
-        let Some(end) = ends.max_by_key(likeness).filter(|end| likeness(end) >= SURE - 2) else { return 0 };
+        // Models use their last noun again all the time.
+        let three_words = self.before.split_whitespace().rev().take(3).flat_map(str::chars).filter(|letter| letter.is_alphabetic());
+        let least = three_words.count().clamp(SURE - 2, CUE);
+        let Some(end) = ends.max_by_key(likeness).filter(|end| likeness(end) >= least) else { return 0 };
         let marks = self.letters.iter().rev().take_while(|(_, letter)| !letter.is_alphabetic()).count();
         let repeated = self.letters[self.letters.len() - marks..].iter().zip(&self.heard[end..]);
         end + repeated.take_while(|(a, b)| a.1 == b.1).count()

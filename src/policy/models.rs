@@ -3,8 +3,9 @@
 use super::gate::Gate;
 use super::rules::{Rulebook, Subject};
 use super::{Attempt, Consent, Next, Pending, Reason, Recovery, RecoveryEvent, preview};
+use crate::answer::STALL;
 use crate::failure::{Kind, Verdict};
-use crate::time::{SECOND, Timestamp};
+use crate::time::{MINUTE, SECOND, Timestamp};
 use std::collections::BTreeMap;
 
 /// A model whose stated wait is longer than this is skipped for a fallback.
@@ -15,6 +16,9 @@ pub struct Models {
     gates: Vec<(String, Gate)>,
     calls: BTreeMap<u32, Call>,
     serial: u32,
+    /// The calls that begin in this time pass their waits on, unless they can tell a tab of them.
+    impatient_since: Timestamp,
+    impatient_until: Timestamp,
 }
 
 struct Call {
@@ -22,18 +26,32 @@ struct Call {
     recovery: Recovery,
     consent: Option<Consent>,
     strikes: u32,
+    began_at: Timestamp,
 }
 
 impl Models {
     pub fn new(names: Vec<String>, rulebook: Rulebook) -> Self {
         let gates = names.into_iter().map(|name| (name, Gate::default())).collect();
-        Self { rulebook, gates, calls: BTreeMap::new(), serial: 0 }
+        Self { rulebook, gates, calls: BTreeMap::new(), serial: 0, impatient_since: 0, impatient_until: 0 }
     }
 
-    pub fn begin(&mut self, consent: Option<Consent>, seed: i64) -> u32 {
+    pub fn begin(&mut self, consent: Option<Consent>, seed: i64, now: Timestamp) -> u32 {
         self.serial = self.serial.wrapping_add(1);
-        self.calls.insert(self.serial, Call { recovery: Recovery::new(seed), consent, strikes: 0 });
+        self.calls.insert(self.serial, Call { recovery: Recovery::new(seed), consent, strikes: 0, began_at: now });
         self.serial
+    }
+
+    /// A tab takes a long wait that it is not told of for a stall, and tries only twice more. Those tries must bring it the
+    /// provider's error, so that it can count down itself.
+    pub fn abandoned(&mut self, call: u32, until: Timestamp, now: Timestamp) {
+        if self.calls.get(&call).is_some_and(|call| now - call.began_at >= STALL - MINUTE) {
+            self.impatient_since = now;
+            self.impatient_until = self.impatient_until.max(until + STALL);
+        }
+    }
+
+    pub fn is_patient(&self, call: u32) -> bool {
+        self.calls.get(&call).is_some_and(|call| call.began_at >= self.impatient_until || call.began_at < self.impatient_since)
     }
 
     pub fn end(&mut self, call: u32) {

@@ -49,7 +49,8 @@ pub struct Attempt {
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
 pub enum Next {
-    Go { model: Option<String> },
+    /// With `is_by_hand` the person wants it now, ahead of other calls.
+    Go { model: Option<String>, is_by_hand: bool },
     Wait { pending: Pending, until: Timestamp },
     Stop { reason: Reason },
 }
@@ -288,7 +289,7 @@ impl Recovery {
             (_, None) => Err(Reason::Disabled),
             (Standing::Stopped(_, reason), _) => Err(*reason),
             (Standing::HandedOn, _) if self.attempts.is_spent() => Err(Reason::UnattendedLimit),
-            (Standing::HandedOn, _) => return Some(Next::Go { model: self.model() }),
+            (Standing::HandedOn, _) => return Some(Next::Go { model: self.model(), is_by_hand: false }),
             (Standing::Failed(failure) | Standing::Hurried(failure), Some(rules)) => self.plan(failure, rules, consent),
         };
         Some(match planned {
@@ -296,7 +297,7 @@ impl Recovery {
             Ok((pending, until, _)) if until > now && matches!(self.standing, Standing::Failed(_)) => {
                 Next::Wait { pending, until }
             }
-            Ok((pending, ..)) => Next::Go { model: pending.model },
+            Ok((pending, ..)) => Next::Go { model: pending.model, is_by_hand: matches!(self.standing, Standing::Hurried(_)) },
         })
     }
 

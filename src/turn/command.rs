@@ -153,6 +153,8 @@ pub enum Reply {
         until: Timestamp,
         is_stopped: bool,
         steers: Vec<String>,
+        /// The model has been asked once more after a tool's result, so an empty step is the end.
+        tool_is_answer: bool,
         next: Option<Next>,
     },
     Lost,

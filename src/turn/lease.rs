@@ -108,6 +108,7 @@ impl Step<'_> {
         if goes_on && matches!(next, Some(Next::Go { .. })) {
             self.go_on();
         }
-        Reply::Held { until, is_stopped, steers, next }
+        let tool_is_answer = self.ledger.current.as_ref().is_some_and(|current| current.recovery.follows_tool() || current.input.asks_again);
+        Reply::Held { until, is_stopped, steers, tool_is_answer, next }
     }
 }

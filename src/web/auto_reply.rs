@@ -25,7 +25,7 @@ extern "C" {
     /// The package's side of an engine. None of its methods throws.
     pub type Host;
     #[wasm_bindgen(method)]
-    fn changed(this: &Host, state: JsValue, history: JsValue, activity: JsValue);
+    fn changed(this: &Host, state: JsValue, history: JsValue, activity: JsValue, events: JsValue);
     #[wasm_bindgen(method)]
     fn perform(this: &Host, effects: JsValue);
     #[wasm_bindgen(method)]
@@ -33,7 +33,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn send(this: &Host, action: JsValue);
     #[wasm_bindgen(method)]
-    fn notify(this: &Host, events: JsValue);
+    fn notify(this: &Host);
 }
 
 struct Running {
@@ -132,8 +132,8 @@ fn step(id: u32, told: Told) {
         return;
     };
     // The host notes these and tells the app's listeners last, so that none gets between the checks and the send.
-    if !(state.is_undefined() && history.is_undefined() && activity.is_undefined()) {
-        host.changed(state, history, activity);
+    if !(state.is_undefined() && history.is_undefined() && activity.is_undefined() && events.is_empty()) {
+        host.changed(state, history, activity, to_js(&events));
     }
     let address = effects.wrote.then(|| address_of(id)).flatten();
     effects.send.iter().for_each(|action| host.send(to_js(action)));
@@ -144,7 +144,7 @@ fn step(id: u32, told: Told) {
     for claim in effects.claims {
         host.claim(&claim.name, PURPOSES[claim.purpose as usize].1);
     }
-    host.notify(if events.is_empty() { JsValue::UNDEFINED } else { to_js(&events) });
+    host.notify();
 }
 
 pub(super) fn tell_all(command: &Command) {

@@ -18,7 +18,16 @@ impl Models {
     }
 
     pub fn begin(&mut self, consent: &str, seed: u32) -> Result<u32, JsError> {
-        Ok(self.0.begin(parse(consent)?, seed.into()))
+        Ok(self.0.begin(parse(consent)?, seed.into(), now()))
+    }
+
+    pub fn abandoned(&mut self, call: u32, until: f64) {
+        self.0.abandoned(call, until as _, now());
+    }
+
+    #[wasm_bindgen(js_name = isPatient)]
+    pub fn is_patient(&self, call: u32) -> bool {
+        self.0.is_patient(call)
     }
 
     pub fn end(&mut self, call: u32) {

@@ -188,7 +188,7 @@ async function finish<Message extends UIMessage>(
   const isAborted = lease.cause === 'stop';
   const said = lease.output.written({
     isOrderly: !turn.signal.aborted,
-    toolIsAnswer: lease.driver.settings.toolOutputIsAnswer,
+    toolIsAnswer: lease.driver.settings.toolOutputIsAnswer || lease.held?.toolIsAnswer === true,
   });
   const ending = server().statusOf(JSON.stringify(said), isAborted) as Finish<Message>['ending'];
   const tail =

@@ -8,6 +8,7 @@ import { INTERRUPTED } from '../../adapters/texts.js';
 export class Rerun {
   /** The last step has ended, and nothing in it needs the model again. */
   readonly isComplete: boolean;
+  readonly #dropped = new Set<unknown>();
   readonly #openCalls = new Set<string>();
   #openText: string | undefined;
   /** The text of the last step, unless a call has followed it. */
@@ -17,11 +18,13 @@ export class Rerun {
   /** The new run's id for the text that is being joined on, and the log's. */
   #joined: [string, string] | undefined;
   #isFirstStep = true;
+  readonly #hasStart: boolean;
   /** The app's own parts that the log has, as JSON. A new run writes them again. */
   readonly #own: string[];
 
   constructor(chunks: UIMessageChunk[]) {
     this.#own = chunks.filter(({ type }) => type.startsWith('data-')).map((chunk) => JSON.stringify(chunk));
+    this.#hasStart = chunks.some(({ type }) => type === 'start');
     let hasCall = false;
     for (const chunk of chunks) {
       if (chunk.type === 'start-step')
@@ -58,13 +61,21 @@ export class Rerun {
     return [...messages, { role: 'user', content: this.#joiner.instruction() }];
   }
 
+  /** Reasoning before the joined text is about the instruction, and would come to stand after that text. */
+  #dropsReasoning({ type, id }: Part): boolean {
+    if (type === 'reasoning-start' && !this.#joined) this.#dropped.add(id);
+    return this.#dropped.has(id);
+  }
+
   /** What the log gets of a chunk of the new run. Its first step is one with the cut one. */
   take(given: UIMessageChunk): UIMessageChunk[] {
+    if (given.type === 'start' && given.messageMetadata === undefined && this.#hasStart) return [];
     const known = given.type.startsWith('data-') && !('id' in given) ? this.#own.indexOf(JSON.stringify(given)) : -1;
     if (known >= 0) return (this.#own.splice(known, 1), []);
     if (!this.#joiner || !this.#isFirstStep) return [given];
     const chunk = withoutItemId(given as Part) as UIMessageChunk;
     if (chunk.type === 'start-step' && this.#isInStep) return [];
+    if (chunk.type.startsWith('reasoning-') && this.#dropsReasoning(chunk as Part)) return [];
     if (chunk.type === 'text-start' && !this.#joined) {
       this.#joined = [chunk.id, this.#openText ?? chunk.id];
       const isOpen = this.#openText !== undefined;

@@ -12,6 +12,8 @@ export interface Caller {
   pool: Pool;
   supervise: Supervise;
   consent?: Consent;
+  /** The request is the person's Send now. */
+  isByHand?: boolean;
 }
 
 const EMPTY = 'The provider gave an empty answer. (keepturn: server_error)';
@@ -42,15 +44,17 @@ export class Attempts {
   readonly #id: number;
   readonly #changed = new Alarm();
   readonly #supervisor: Supervisor;
+  readonly #isByHand: boolean | undefined;
   #next: Next | undefined;
   #error: unknown;
 
   constructor(
-    { pool, supervise, consent }: Caller,
+    { pool, supervise, consent, isByHand }: Caller,
     private readonly call: Call,
     private readonly signal: AbortSignal | undefined,
   ) {
     [this.#pool, this.#id] = [pool, pool.shared.begin(json(consent, 'consent'), Math.random() * 2 ** 32)];
+    this.#isByHand = isByHand;
     pool.calls.set(this.#id, this.#changed.ring);
     this.#supervisor = supervise(this.#id, this.#changed);
   }
@@ -65,7 +69,8 @@ export class Attempts {
         if (next?.type === 'stop' || (next?.type === 'wait' && !supervisor.sitsOut(next)))
           throw lastError(this.#error, next);
         if (next?.type !== 'wait') this.index = shared.choose(next?.model ?? supervisor.model);
-        const wait = next?.type === 'wait' ? next : (shared.ask(this.#id, this.index) as Wait | undefined);
+        const isUrgent = next ? next.type === 'go' && next.isByHand : this.#isByHand;
+        const wait = next?.type === 'wait' ? next : isUrgent ? undefined : (shared.ask(this.#id, this.index) as Wait | undefined);
         // A call that may not wait for the others gets a refusal of its own.
         if (!wait || !supervisor.sitsOut(wait)) {
           if (!next || (await supervisor.next(true))?.type === 'go') break;
@@ -75,6 +80,7 @@ export class Attempts {
         await this.#changed.wait(wait.until - Date.now(), this.signal);
       }
     } finally {
+      if (shown && this.signal?.aborted) supervisor.abandoned?.(shown);
       if (shown) supervisor.show?.(undefined);
       this.#pool.wakeFirsts();
     }

@@ -55,8 +55,8 @@ export function keptFor(
   expectFunction(request?.headers?.get, 'request must be a web-standard Request: request.headers.get');
   const [pool, page] = [poolOf(model), pageOf(request)];
   if (!pool) throw new Error('keepturn: model must be what keepModel returned');
-  const supervise = byItself(pool, page.get('conversation') ?? undefined, (part) => writer?.write(part));
-  return modelOf({ pool, supervise, consent: consentIn(page) });
+  const supervise = byItself(pool, page.get('conversation') ?? undefined, writer?.write.bind(writer));
+  return modelOf({ pool, supervise, consent: consentIn(page), isByHand: page.has('now') });
 }
 
 const implicitPools = new WeakMap<object, Pool>();

@@ -21,6 +21,8 @@ export interface Supervisor {
   next(goesOn: boolean): Promise<Next | undefined>;
   /** Whether the call waits that out, or else passes its error on. */
   sitsOut(wait: Wait): boolean;
+  /** The call was aborted in that wait. */
+  abandoned?(wait: Wait): void;
   show?(wait: Wait | undefined): void;
   end?(): void;
 }
@@ -49,7 +51,8 @@ export function byItself(
       if (goesOn && next?.type === 'go') tell(pool.shared.go(call) as RecoveryEvent | undefined);
       return next;
     },
-    sitsOut: ({ until }) => until - Date.now() <= maxWaitMs,
+    sitsOut: ({ until }) => until - Date.now() <= maxWaitMs && (write !== undefined || pool.shared.isPatient(call)),
+    abandoned: ({ until }) => void (write || pool.shared.abandoned(call, until)),
     show: (wait) => callListener(() => write?.(waitEvent(wait))),
   });
 }

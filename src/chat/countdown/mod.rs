@@ -15,7 +15,7 @@ use super::{Action, Event, Happened, Options, Phase, State};
 use crate::failure::Kind;
 use crate::hash;
 use crate::policy::rules::{self, Rule, Rulebook};
-use crate::policy::{Consent, Plan, Reason, Situation};
+use crate::policy::{Cause, Consent, Plan, Reason, Situation};
 use crate::time::{MINUTE, Millis, Timestamp};
 use sharing::Shared;
 use std::rc::Rc;
@@ -150,6 +150,10 @@ impl Countdown {
 
     pub fn has_failure(&self) -> bool {
         self.record.failure.is_some()
+    }
+
+    pub fn failure_cause(&self) -> Option<Cause> {
+        self.record.failure.as_ref().map(|failure| failure.facts.cause)
     }
 
     pub fn failure_kind(&self) -> Option<Kind> {

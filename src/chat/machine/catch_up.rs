@@ -9,7 +9,7 @@ use crate::chat::countdown::MAX_LATE;
 use crate::chat::{Event, Failed, Phase, Reason};
 use crate::failure::{Kind, Verdict};
 use crate::input::{Checked, Input};
-use crate::policy::Gain;
+use crate::policy::{Cause, Gain};
 use crate::time::{END_OF_TIME, Millis, Timestamp};
 
 /// Whatever the server says, a page asks no more often than this, after a first burst.
@@ -24,6 +24,7 @@ pub struct News {
     turn: Option<String>,
     has_message: bool,
     is_last: bool,
+    is_over: bool,
     may_have_run: bool,
     is_overdue: bool,
 }
@@ -91,6 +92,7 @@ impl News {
             turn: news.field("turn").optional_id()?,
             has_message: news.field("hasMessage").flag()?,
             is_last: news.field("isLast").flag()?,
+            is_over: news.field("isOver").flag()?,
             may_have_run: news.field("mayHaveRun").flag()?,
             is_overdue: news.field("overdueMs").integer(0, END_OF_TIME)? > MAX_LATE,
         })
@@ -290,6 +292,7 @@ impl Step<'_, '_> {
             {
                 self.chat.standing = Standing::Behind;
                 self.report(Event::Started);
+                self.emit(Effect::Mend { tail: if self.is_last_step_open() { Tail::Cut } else { Tail::Ended } });
                 self.emit(Effect::MovedOn { keeps_answer: true });
             }
             Place::Unknown => {
@@ -305,6 +308,11 @@ impl Step<'_, '_> {
                 match (error.filter(|_| news.standing == Place::Current), self.chat.turn.clone()) {
                     // Its request may not have reached the server yet, and the page asks again at its end.
                     (Some(_), _) if self.countdown.elsewhere().is_some_and(|running| running.tab.is_some()) => {}
+                    // The server has asked the model once more already.
+                    (None, _) if news.is_over && self.countdown.failure_cause() == Some(Cause::NothingAfterTool) => {
+                        self.report(Event::Started);
+                        self.chat.standing = Standing::Answered;
+                    }
                     (None, _) if need == Need::Refused && owes_continuation => {
                         self.chat.request = Request::Preparing(Intent::Host);
                         self.emit(Effect::GoOn);
