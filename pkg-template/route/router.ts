@@ -1,8 +1,9 @@
 import { expectFunction, expectString, isObject, json } from '../core/arguments.js';
 import { tellDeveloper } from '../core/developer.js';
 import type * as bindings from '../wasm/route.js';
+import { Disposable } from './disposable.js';
 import { loadTable } from './table.js';
-import type { Hint, Memory, Route, RouteRequest, Router, RouterOptions } from './types.js';
+import type { Hint, Lesson, Memory, Preview, Route, RouteRequest, Router, RouterOptions } from './types.js';
 import { load } from './wasm.js';
 
 /** More than a hint reads, so that a pasted megabyte is not copied on each keystroke. */
@@ -56,15 +57,22 @@ export async function createRouter(options: RouterOptions): Promise<Router> {
   );
   const slugs = Array.isArray(agents) ? agents.map((agent) => agent?.slug) : [];
   const [wasm, table] = await Promise.all([load(), source === false ? undefined : loadTable(source)]);
-  const router = new wasm.Router(fields, table);
+  const own = new Disposable(new wasm.Router(fields, table), 'router');
 
-  const none = new wasm.Memory();
-  const memories = new WeakMap<Memory, bindings.Memory>();
-  const handleOf = (memory: Memory | undefined): bindings.Memory => {
+  const none = new Disposable(new wasm.Memory(), 'memory');
+  const memories = new WeakMap<Memory, Disposable<bindings.Memory>>();
+  const handleOf = (memory: Memory | undefined): Disposable<bindings.Memory> => {
     const handle = memory ? memories.get(memory) : none;
     if (!handle)
       throw new Error("keepturn: memory must be from this router's createMemory(); pass its export() to that");
     return handle;
+  };
+  /** The request's fields as JSON, its text and its memory. */
+  const read = (request: Parameters<Router['preview']>[0], hasClassifier: boolean): [string, string, Disposable<bindings.Memory>] => {
+    if (!isObject(request)) throw new Error('keepturn: request must be an object');
+    const { text, classifier = hasClassifier, memory, ...rest } = request;
+    expectString(text, 'request.text');
+    return [json({ ...rest, classifier: Boolean(classifier) }, 'request'), text, handleOf(memory)];
   };
   let numbers = new Float32Array();
 
@@ -74,7 +82,7 @@ export async function createRouter(options: RouterOptions): Promise<Router> {
       expectString(text, 'text');
       const allowed =
         scope?.allowedAgentSlugs === undefined ? undefined : json(scope.allowedAgentSlugs, 'allowedAgentSlugs');
-      const at = router.hint(text.slice(0, HINT_CHARACTERS), allowed, handleOf(scope?.memory)) / 4;
+      const at = own.value.hint(text.slice(0, HINT_CHARACTERS), allowed, handleOf(scope?.memory).value) / 4;
       // A view is emptied when the memory grows.
       if (numbers.length === 0) numbers = new Float32Array(wasm.memory.buffer);
       const ranked = [];
@@ -82,31 +90,39 @@ export async function createRouter(options: RouterOptions): Promise<Router> {
         ranked.push({ agent: slugs[numbers[index]!]!, score: numbers[index + 1]! });
       return { ranked, confidence: numbers[at]!, confident: numbers[at + 1] === 1 };
     },
+    preview(request) {
+      const [asked, text, memory] = read(request, true);
+      return own.value.preview(asked, text, memory.value) as Preview;
+    },
     async resolve(request) {
-      if (!isObject(request)) throw new Error('keepturn: request must be an object');
-      const { text, classifier, memory, ...rest } = request;
-      expectString(text, 'request.text');
+      const [asked, text, memory] = read(request, false);
+      const { classifier } = request;
       if (classifier) expectFunction(classifier, 'request.classifier');
-      const [asked, handle] = [json({ ...rest, classifier: Boolean(classifier) }, 'request'), handleOf(memory)];
-      const step = router.begin(asked, text, handle) as Route | Prompt;
-      const route =
-        'reason' in step
-          ? step
-          : (router.conclude(asked, text, await ask(classifier!, step, options.timeoutMs ?? 6000), handle) as Route);
-      return { ...route, agent: route.agent ?? null } as Route;
+      const step = own.value.begin(asked, text, memory.value) as Route | Prompt;
+      if ('reason' in step) return step;
+      return own.keep((router) =>
+        memory.keep(async (handle) => router.conclude(asked, text, await ask(classifier!, step, options.timeoutMs ?? 6000), handle) as Route),
+      );
     },
     createMemory(saved) {
       if (saved !== undefined && saved !== null) expectString(saved, 'the saved memory');
-      const handle = router.createMemory(saved);
+      const handle = new Disposable(own.value.createMemory(saved), 'memory');
       const memory: Memory = {
         learn(text, agent) {
           expectString(text, 'text');
-          router.learn(handle, text, json(agent, 'agent'));
+          return own.value.learn(handle.value, text, json(agent, 'agent')) as Lesson | undefined;
         },
-        export: () => handle.export()!,
+        list: () => (handle.value.list() as Lesson[]).map((lesson) => ({ ...lesson, text: lesson.text.normalize() })),
+        forget(id) {
+          if (id !== undefined) expectString(id, 'id');
+          own.value.forget(handle.value, id);
+        },
+        export: () => handle.value.export()!,
+        dispose: () => handle.dispose(),
       };
       memories.set(memory, handle);
       return memory;
     },
+    dispose: () => own.dispose(),
   };
 }

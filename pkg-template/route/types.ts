@@ -1,4 +1,7 @@
+import type { Lesson } from '../generated/Lesson.js';
 import type { RouteReason } from '../generated/RouteReason.js';
+
+export type { Lesson };
 
 /** What a composer sends for "Auto". */
 export const AUTO = 'auto';
@@ -35,8 +38,15 @@ export interface Scope {
 
 /** One person's corrections and the classifier's answers to them. It holds their text, and only the app stores it. */
 export interface Memory {
-  learn(text: string, agent: string): void;
+  /** It learns nothing from a follow-up or a greeting. */
+  learn(text: string, agent: string): Lesson | undefined;
+  /** Oldest first. */
+  list(): Lesson[];
+  /** One lesson, or with no id all. */
+  forget(id?: string): void;
   export(): string;
+  /** Frees it now, and not when it is collected. */
+  dispose(): void;
 }
 
 export interface Hint {
@@ -59,13 +69,20 @@ export interface RouteRequest extends Scope {
 }
 
 type Refusal = 'no_agents' | 'not_allowed' | 'arena_needs_agent';
-export type Route = { agent: string; reason: Exclude<RouteReason, Refusal> } | { agent: null; reason: Refusal };
+/** It has a `lesson` if the request was a correction. */
+export type Route = { agent: string; reason: Exclude<RouteReason, Refusal | 'unsure'>; lesson?: Lesson } | { agent: null; reason: Refusal };
+/** Where the classifier would be asked, the agent is the best guess. */
+export type Preview = Route | { agent: string; reason: 'unsure' };
 
 export interface Router {
   /** No table was given, or it could not be loaded. */
   wordsOnly: boolean;
   /** Cheap enough for every keystroke. */
   hint(text: string, scope?: Scope): Hint;
+  /** What `resolve` would do, for a composer. Set `classifier` to false if the server has none. It changes nothing. */
+  preview(request: Omit<RouteRequest, 'classifier'> & { classifier?: RouteRequest['classifier'] | boolean }): Preview;
   resolve(request: RouteRequest): Promise<Route>;
   createMemory(saved?: string): Memory;
+  /** Frees it now, and not when it is collected. Calls of `resolve` that are under way still end. */
+  dispose(): void;
 }

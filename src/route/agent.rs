@@ -26,7 +26,7 @@ impl Agent {
             return Err(agent.field("slug").must_be("a slug other than \"auto\", which means Auto"));
         }
         let models = agent.field("supportedModels");
-        if models.list(MAX_EXAMPLES, Input::id)?.is_empty() && !models.value.is_null() {
+        if models.list(crate::policy::MAX_MODELS, Input::id)?.is_empty() && !models.value.is_null() {
             return Err(models.must_be("a list of at least one model"));
         }
         let behavior = agent.field("primaryBehavior").optional(|name| name.one_of(&["chat", "image-generation"]))?;

@@ -30,6 +30,7 @@ pub struct Features {
     /// Hashes of its words, its pairs of words and its fragments of four letters, with their weights.
     pub spelling: Vec<(u32, f32)>,
     pub words: usize,
+    pub language: Language,
     /// The words that the table has whole.
     pub known: usize,
     /// The characters of scripts without spaces, of which the table knows less.
@@ -59,6 +60,7 @@ impl Features {
         let mut weights: Vec<_> = words.iter().map(by_length).collect();
         if let Some(table) = table {
             let language = language(&words, table);
+            features.language = language;
             let mut index = 0;
             while index < words.len() {
                 let whole = || Some((1, find(table, language, words[index])?));

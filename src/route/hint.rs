@@ -16,6 +16,15 @@ pub struct Hint {
     pub confidence: f32,
     pub confident: bool,
     pub evidence: Evidence,
+    pub(super) message: Features,
+    /// Each agent's four likenesses, its lead in single words, and its total.
+    numbers: Vec<f32>,
+}
+
+impl Hint {
+    pub(super) fn likenesses(&self, agent: usize) -> [f32; 5] {
+        std::array::from_fn(|at| self.numbers[at * self.numbers.len() / 6 + agent])
+    }
 }
 
 impl Router {
@@ -67,7 +76,7 @@ impl Router {
         let mut ranked: Vec<_> = self.candidates(scope).map(|agent| (agent, total[agent])).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let Some(&(best, _)) = ranked.first().filter(|(best, _)| spelling[*best] > 0.0 || topics[*best] > 0.0) else {
-            return Hint { ranked, confidence: 0.0, confident: false, evidence: Evidence::default() };
+            return Hint { ranked, confidence: 0.0, confident: false, evidence: Evidence::default(), message: features, numbers };
         };
         // An agent that is not allowed is a rival too: a message that is meant for it is not clearly another's.
         let rivals: Vec<_> = self.candidates(&Scope::default()).filter(|agent| *agent != best).collect();
@@ -79,7 +88,7 @@ impl Router {
             &features,
         );
         let confidence = evidence.chance(self.table.is_some());
-        Hint { ranked, confidence, confident: confidence >= self.min_confidence, evidence }
+        Hint { ranked, confidence, confident: confidence >= self.min_confidence, evidence, message: features, numbers }
     }
 
     fn weights(&self, message: &Features) -> [f32; 4] {

@@ -2,7 +2,8 @@
 
 use super::classifier::{self, MAX_SHOWN, Prompt};
 use super::small_talk::is_small_talk;
-use super::{AUTO, Memory, Router, Scope};
+use super::follow::Chances;
+use super::{AUTO, Hint, Learnt, Memory, Router, Scope};
 use crate::hash;
 use crate::input::{Checked, Input, MAX_ID};
 use serde::Serialize;
@@ -21,6 +22,9 @@ pub struct Request<'a> {
 pub struct Route {
     pub agent: Option<String>,
     pub reason: RouteReason,
+    /// What the memory has learnt from this request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<Learnt>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -35,6 +39,8 @@ pub enum RouteReason {
     Local,
     Classified,
     Fallback,
+    /// Only in a preview: the classifier would be asked.
+    Unsure,
     NoAgents,
     NotAllowed,
     ArenaNeedsAgent,
@@ -64,14 +70,52 @@ impl<'a> Request<'a> {
     }
 }
 
-fn refusal(reason: RouteReason) -> Step {
-    Step::Done(Route { agent: None, reason })
+fn refusal(reason: RouteReason) -> Local {
+    Local::Decided(Route { agent: None, reason, lesson: None })
+}
+
+/// What the steps without the classifier come to.
+enum Local {
+    Decided(Route),
+    /// With the best guess.
+    Unsure(usize, Box<Hint>),
 }
 
 impl Router {
-    pub fn begin(&self, request: &Request, memory: Option<&Memory>) -> Step {
-        use RouteReason::*;
-        let to = |agent, reason| Step::Done(self.route(agent, reason));
+    /// What `begin` would do. It changes nothing.
+    pub fn preview(&self, request: &Request, memory: Option<&Memory>) -> Route {
+        match self.decide(request, memory) {
+            Local::Decided(route) => route,
+            Local::Unsure(guess, _) => self.route(guess, RouteReason::Unsure),
+        }
+    }
+
+    pub fn begin(&self, request: &Request, memory: Option<&mut Memory>) -> Step {
+        let hint = match self.decide(request, memory.as_deref()) {
+            Local::Decided(route) => return Step::Done(self.noted(request, route, memory)),
+            Local::Unsure(_, hint) => hint,
+        };
+        // The previous agent is always shown, as the message may go on with it in other words.
+        let previous = self.candidate(request.previous.as_deref(), &request.scope);
+        let others = hint.ranked.iter().map(|(agent, _)| *agent).filter(|agent| Some(*agent) != previous);
+        let shown = previous.into_iter().chain(others).take(MAX_SHOWN).map(|agent| &self.agents[agent]);
+        Step::Ask(classifier::prompt(shown, previous.map(|agent| &self.agents[agent]), request.text))
+    }
+
+    /// A correction is the request that `previous` has answered, sent again to another agent.
+    fn noted(&self, request: &Request, mut route: Route, memory: Option<&mut Memory>) -> Route {
+        let (Some(memory), Some(agent)) = (memory, &route.agent) else { return route };
+        let answered_by = memory.answered(request.folded).filter(|by| *by != agent && request.previous.as_deref().is_none_or(|previous| previous == *by));
+        if route.reason == RouteReason::Pinned && answered_by.is_some() {
+            route.lesson = memory.correct(self, request.folded, agent);
+        }
+        memory.note_route(request.folded, agent);
+        route
+    }
+
+    fn decide(&self, request: &Request, memory: Option<&Memory>) -> Local {
+        use RouteReason::{ArenaNeedsAgent, Cached, Fallback, FollowUp, NoAgents, NotAllowed, Pinned, Single, Trivial};
+        let to = |agent, reason| Local::Decided(self.route(agent, reason));
         if let Some(pin) = &request.selected {
             let pinned =
                 self.position(pin).filter(|&agent| self.agents[agent].is_visible && request.scope.allows(agent));
@@ -90,38 +134,44 @@ impl Router {
         if is_small_talk(request.folded) {
             return to(self.last_resort(request), if previous.is_some() { FollowUp } else { Trivial });
         }
-        let recalled = memory.into_iter().flat_map(|memory| memory.recall(request.folded, self.context(request)));
+        let recalled = memory.into_iter().flat_map(|memory| memory.recall(self, request.folded, self.context(request)));
         if let Some(agent) = recalled.into_iter().find_map(|slug| self.candidate(Some(slug), &request.scope)) {
             return to(agent, Cached);
         }
         // "Why?" went to one agent once. With another previous agent, or other candidates, that answer is no evidence.
         let memory = memory.filter(|memory| !memory.has_answer_to(request.folded));
         let hint = self.hint(request.folded, &request.scope, memory);
-        if hint.confident {
-            return to(hint.ranked[0].0, Local);
+        let mut guess = hint.ranked[0].0;
+        if let Some(previous) = previous {
+            let sequel = self.sequel(request.folded, &hint, previous);
+            let (Chances { stays, moves }, sure) = (sequel.chances(), |default| self.own_minimum.unwrap_or(default));
+            guess = if stays >= moves { previous } else { sequel.other };
+            if stays >= sure(Chances::SURE.stays) && guess == previous {
+                return to(previous, FollowUp);
+            }
+            let is_clear = hint.confident && hint.ranked[0].0 == guess && !request.has_classifier;
+            if guess != previous && (moves >= sure(Chances::SURE.moves) && !self.fits_excluded_agent(request) || is_clear) {
+                return to(guess, RouteReason::Local);
+            }
+        } else if hint.confident {
+            return to(guess, RouteReason::Local);
         }
-        if !request.has_classifier {
-            return to(self.last_resort(request), Fallback);
-        }
-        // The previous agent is always shown, as the message may go on with it in other words.
-        let others = hint.ranked.iter().map(|(agent, _)| *agent).filter(|agent| Some(*agent) != previous);
-        let shown = previous.into_iter().chain(others).take(MAX_SHOWN).map(|agent| &self.agents[agent]);
-        Step::Ask(classifier::prompt(shown, previous.map(|agent| &self.agents[agent]), request.text))
+        if request.has_classifier { Local::Unsure(guess, hint.into()) } else { to(self.last_resort(request), Fallback) }
     }
 
     /// No answer means that the classifier failed or timed out.
-    pub fn conclude(&self, request: &Request, answer: Option<&str>, memory: Option<&mut Memory>) -> Route {
+    pub fn conclude(&self, request: &Request, answer: Option<&str>, mut memory: Option<&mut Memory>) -> Route {
         let named = answer.and_then(|answer| classifier::named_agent(answer, &self.agents));
         let Some(agent) = named.filter(|&agent| self.is_candidate(agent, &request.scope)) else {
-            return self.route(self.last_resort(request), RouteReason::Fallback);
+            return self.noted(request, self.route(self.last_resort(request), RouteReason::Fallback), memory);
         };
         let slug = &self.agents[agent].slug;
-        if let Some(memory) = memory {
+        if let Some(memory) = &mut memory {
             // "Make it shorter" says nothing of the agent that it stayed with, nor does a second best of the first.
             let is_example = request.previous.as_ref() != Some(slug) && !self.fits_excluded_agent(request);
             memory.note_answer(self, request.folded, slug, self.context(request), is_example);
         }
-        self.route(agent, RouteReason::Classified)
+        self.noted(request, self.route(agent, RouteReason::Classified), memory)
     }
 
     fn fits_excluded_agent(&self, request: &Request) -> bool {
@@ -130,7 +180,7 @@ impl Router {
     }
 
     fn route(&self, agent: usize, reason: RouteReason) -> Route {
-        Route { agent: Some(self.agents[agent].slug.clone()), reason }
+        Route { agent: Some(self.agents[agent].slug.clone()), reason, lesson: None }
     }
 
     fn candidate(&self, slug: Option<&str>, scope: &Scope) -> Option<usize> {

@@ -14,6 +14,7 @@ const MAX_LESSONS: usize = 1000;
 const DROPPED: usize = 100;
 /// The most characters of a message that are kept.
 const MAX_KEPT: usize = 300;
+const MAX_RECENT: usize = 20;
 const MAX_SAVED: usize = 10_000_000;
 
 #[derive(Serialize)]
@@ -27,8 +28,23 @@ struct Lesson {
     context: Option<String>,
 }
 
+/// A lesson as a person is shown it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export, rename = "Lesson"))]
+pub struct Learnt {
+    /// For `forget`.
+    pub id: String,
+    /// The start of the message, in lower case.
+    pub text: String,
+    pub agent: String,
+    #[cfg_attr(feature = "types", ts(type = "'person' | 'classifier'"))]
+    pub source: &'static str,
+}
+
 #[derive(Default)]
 pub struct Memory {
+    /// The hashes of the last messages, each with the agent that got it.
+    recent: Vec<(String, String)>,
     /// Oldest first.
     lessons: Vec<Lesson>,
     pub(super) examples: Examples,
@@ -41,6 +57,13 @@ fn hex(hash: u64) -> String {
 
 fn message_hash(folded: &str) -> String {
     hex(hash::stable(&folded.split_whitespace().map(str::as_bytes).collect::<Vec<_>>()))
+}
+
+impl Lesson {
+    fn shown(&self) -> Learnt {
+        let source = if self.context.is_some() { "classifier" } else { "person" };
+        Learnt { id: self.message.clone(), text: self.text.clone(), agent: self.agent.clone(), source }
+    }
 }
 
 impl Memory {
@@ -65,27 +88,61 @@ impl Memory {
             })
         };
         let lessons = saved.field("lessons").items(MAX_LESSONS).and_then(|items| items.iter().map(lesson).collect());
-        let mut memory = Self { lessons: lessons.map_err(damaged)?, ..Self::default() };
+        let recent = saved.field("recent").list(MAX_RECENT, |pair| Ok((pair.field("message").id()?, pair.field("agent").id()?)));
+        let mut memory = Self { lessons: lessons.map_err(damaged)?, recent: recent.map_err(damaged)?, ..Self::default() };
         memory.index(router, 0);
         Ok(memory)
     }
 
     pub fn export(&self) -> String {
-        format!("{{\"v\":{VERSION},\"lessons\":{}}}", serde_json::to_string(&self.lessons).unwrap_or_default())
+        let recent = Vec::from_iter(self.recent.iter().map(|(message, agent)| serde_json::json!({ "message": message, "agent": agent })));
+        let recent = if recent.is_empty() { String::new() } else { format!(",\"recent\":{}", serde_json::Value::from(recent)) };
+        format!("{{\"v\":{VERSION},\"lessons\":{}{recent}}}", serde_json::to_string(&self.lessons).unwrap_or_default())
     }
 
-    /// The person's correction.
-    pub fn learn(&mut self, router: &Router, folded: &str, agent: &Input) -> Checked<()> {
+    /// What counts as an example, oldest first.
+    pub fn list(&self) -> Vec<Learnt> {
+        self.lessons.iter().filter(|lesson| !lesson.text.is_empty()).map(Lesson::shown).collect()
+    }
+
+    /// Forgets all that is known of one message, or of every one.
+    pub fn forget(&mut self, router: &Router, id: Option<&str>) {
+        self.lessons.retain(|lesson| id.is_some_and(|id| lesson.message != id));
+        self.recent.retain(|(message, _)| id.is_some_and(|id| message != id));
+        self.index(router, 0);
+    }
+
+    pub fn learn(&mut self, router: &Router, folded: &str, agent: &Input) -> Checked<Option<Learnt>> {
         let slug = agent.id()?;
         router.position(&slug).ok_or_else(|| agent.must_be("the slug of one of the router's agents"))?;
-        self.add(router, folded, &slug, None, !is_small_talk(folded));
-        Ok(())
+        Ok(self.correct(router, folded, &slug))
+    }
+
+    /// The person's correction. A follow-up belongs to whichever agent came before it, and teaches nothing.
+    pub(super) fn correct(&mut self, router: &Router, folded: &str, agent: &str) -> Option<Learnt> {
+        if folded.trim().is_empty() || is_small_talk(folded) || router.reads_as_follow_up(folded) {
+            return None;
+        }
+        self.add(router, folded, agent, None, true);
+        self.lessons.last().map(Lesson::shown)
+    }
+
+    pub(super) fn answered(&self, folded: &str) -> Option<&str> {
+        let message = message_hash(folded);
+        self.recent.iter().find(|(known, _)| *known == message).map(|(_, agent)| agent.as_str())
+    }
+
+    pub(super) fn note_route(&mut self, folded: &str, agent: &str) {
+        let message = message_hash(folded);
+        self.recent.retain(|(known, _)| *known != message);
+        self.recent.drain(..self.recent.len().saturating_sub(MAX_RECENT - 1));
+        self.recent.push((message, agent.into()));
     }
 
     pub(super) fn note_answer(&mut self, router: &Router, folded: &str, agent: &str, context: u64, is_example: bool) {
         // The start of a long message may be a preamble that all of this person's messages have.
         let is_whole = text::head(folded.trim(), MAX_KEPT) == folded.trim();
-        self.add(router, folded, agent, Some(hex(context)), is_example && is_whole);
+        self.add(router, folded, agent, Some(hex(context)), is_example && is_whole && !router.reads_as_follow_up(folded));
     }
 
     /// Whether the classifier has answered this whole message, in whatever context.
@@ -95,12 +152,14 @@ impl Memory {
     }
 
     /// The agents that this whole message is known to go to, a correction first.
-    pub(super) fn recall(&self, folded: &str, context: u64) -> impl Iterator<Item = &str> {
+    pub(super) fn recall(&self, router: &Router, folded: &str, context: u64) -> impl Iterator<Item = &str> {
         let message = message_hash(folded);
         let known = move |context: Option<String>| {
             self.lessons.iter().find(|lesson| lesson.message == message && lesson.context == context)
         };
-        [known(None), known(Some(hex(context)))].into_iter().flatten().map(|lesson| lesson.agent.as_str())
+        // An older memory may have learnt a follow-up.
+        let corrected = known(None).filter(|_| !router.reads_as_follow_up(folded));
+        [corrected, known(Some(hex(context)))].into_iter().flatten().map(|lesson| lesson.agent.as_str())
     }
 
     fn add(&mut self, router: &Router, folded: &str, agent: &str, context: Option<String>, is_example: bool) {
@@ -130,7 +189,7 @@ impl Memory {
             (self.examples, self.profiles) = Default::default();
         }
         let mut taught = fnv::FnvHashSet::default();
-        for lesson in self.lessons[first..].iter().filter(|lesson| !lesson.text.is_empty()) {
+        for lesson in self.lessons[first..].iter().filter(|lesson| !lesson.text.is_empty() && !router.reads_as_follow_up(&lesson.text)) {
             if let Some(agent) = router.position(&lesson.agent) {
                 router.teach(&mut self.examples, &mut self.profiles, agent, &lesson.text);
                 taught.insert(agent);

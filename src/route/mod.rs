@@ -7,6 +7,7 @@ mod classifier;
 mod confidence;
 mod examples;
 mod features;
+mod follow;
 mod hint;
 mod ladder;
 mod memory;
@@ -23,8 +24,9 @@ pub use classifier::Prompt;
 pub use confidence::Evidence;
 pub use hint::Hint;
 pub use ladder::{Request, Route, RouteReason, Step};
-pub use memory::Memory;
+pub use memory::{Learnt, Memory};
 pub use router::{Router, Scope};
+pub use small_talk::is_small_talk;
 pub use table::Table;
 
 /// What a composer sends for "Auto". No agent can have it as its slug.

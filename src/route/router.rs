@@ -17,6 +17,8 @@ pub struct Router {
     pub(super) table: Option<Rc<Table>>,
     positions: FnvHashMap<String, usize>,
     pub min_confidence: f32,
+    /// The app's own `minConfidence`, which then also holds for staying and moving.
+    pub(super) own_minimum: Option<f32>,
     pub(super) examples: Examples,
     pub(super) example_count: usize,
     pub(super) profiles: Vec<Profile>,
@@ -57,6 +59,7 @@ impl Router {
                 .field("minConfidence")
                 .optional(chance)?
                 .map_or(confidence::default_minimum(examples, table.is_some()), |chance| chance as f32),
+            own_minimum: options.field("minConfidence").optional(chance)?.map(|chance| chance as f32),
             profiles: agents.iter().map(|_| Profile::default()).collect(),
             agents,
             table,

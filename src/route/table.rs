@@ -26,8 +26,9 @@ static LEVELS: [f32x4; 256] = {
     levels
 };
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Default, Clone, Copy, PartialEq)]
 pub enum Language {
+    #[default]
     English,
     German,
     French,

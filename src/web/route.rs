@@ -51,6 +51,10 @@ impl Memory {
         Memory(None)
     }
 
+    pub fn list(&self) -> JsValue {
+        to_js(&self.0.as_ref().map(route::Memory::list))
+    }
+
     pub fn export(&self) -> Option<String> {
         self.0.as_ref().map(route::Memory::export)
     }
@@ -85,8 +89,16 @@ impl Router {
     }
 
     /// A route, or the prompt for the classifier.
-    pub fn begin(&self, request: &str, text: &str, memory: &Memory) -> Result<JsValue, JsError> {
-        self.with_request(request, text, |request| to_js(&self.router.begin(request, memory.0.as_ref())))
+    pub fn begin(&self, request: &str, text: &str, memory: &mut Memory) -> Result<JsValue, JsError> {
+        self.with_request(request, text, |request| to_js(&self.router.begin(request, memory.0.as_mut())))
+    }
+
+    pub fn preview(&self, request: &str, text: &str, memory: &Memory) -> Result<JsValue, JsError> {
+        self.with_request(request, text, |request| to_js(&self.router.preview(request, memory.0.as_ref())))
+    }
+
+    pub fn forget(&self, memory: &mut Memory, id: Option<String>) {
+        memory.0.iter_mut().for_each(|memory| memory.forget(&self.router, id.as_deref()));
     }
 
     pub fn conclude(
@@ -107,8 +119,8 @@ impl Router {
         Ok(Memory(Some(opened.unwrap_or_default())))
     }
 
-    pub fn learn(&self, memory: &mut Memory, text: &str, agent: &str) -> Result<(), JsError> {
-        argument(agent, "agent", |agent| memory.0.get_or_insert_default().learn(&self.router, &fold(text), agent))
+    pub fn learn(&self, memory: &mut Memory, text: &str, agent: &str) -> Result<JsValue, JsError> {
+        argument(agent, "agent", |agent| memory.0.get_or_insert_default().learn(&self.router, &fold(text), agent)).map(|lesson| to_js(&lesson))
     }
 }
 
