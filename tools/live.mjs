@@ -33,8 +33,8 @@ function faultsIn({ text, parts, error }, attempts, joins) {
   ].filter(Boolean);
 }
 
-function printJoin({ before, said, added, deed, twice }) {
-  console.log(`  ${deed}; ${twice ? `TWICE: "${twice}"` : 'nothing twice'}`);
+function printJoin({ before, said, added, deed, twice, flaw }) {
+  console.log(`  ${deed}; ${twice ? `TWICE: "${twice}"` : 'nothing twice'}${flaw ? `; ${flaw}` : ''}`);
   for (const [label, text] of Object.entries({ before, said, added }))
     console.log(`    ${label.padEnd(6)} ${JSON.stringify(text)}`);
 }
@@ -69,7 +69,11 @@ for (const way of chosen(ways) ?? ways) {
 }
 
 const joins = results.flatMap((result) => result.joins);
-const rowOf = (some) => ({ joins: some.length, 'text came twice': some.filter(({ twice }) => twice).length });
+const rowOf = (some) => ({
+  joins: some.length,
+  'text came twice': some.filter(({ twice }) => twice).length,
+  'flawed seam': some.filter(({ flaw }) => flaw).length,
+});
 console.table(Object.fromEntries(DEEDS.map((deed) => [deed, rowOf(joins.filter((join) => join.deed === deed))])));
 const faulty = results.filter(({ faults }) => faults.length > 0).length;
 console.log(`${results.length - faulty} of ${results.length} stories ended in one finished answer.`);
