@@ -33,8 +33,9 @@ async function throughRecover(model, prompt) {
         onFinish: ({ messages }) => void (saved = messages),
       }),
     onEvent({ type, kind, reason }) {
-      if (type === 'finished') end();
-      if (type === 'gave_up') end(`${kind}, gave up ${reason}`);
+      // The length limit is this tool's own, and ends a model call without an error too.
+      if (type === 'finished' || (type === 'gave_up' && kind === 'output_limit')) end();
+      else if (type === 'gave_up') end(`${kind}, gave up ${reason}`);
     },
     onError() {},
   });
