@@ -13,6 +13,9 @@ export const RARE_STORIES = {
     'a provider that cuts every answer': 'ai6 lasting:cut-text send',
   },
   recover: {
+    'reasoning in the attempt after a cut': 'ai7 next:cut-text next:think send',
+    'two empty steps after a tool': 'ai7 next:server-tool next:empty next:empty send',
+    'Cancel while the connection is lost': 'ai6 next:long-limit send 10 offline 300 cancel 3500 online',
     'Cancel in a wait': 'ai7 next:long-limit send 300 cancel',
     'a Cancel that is owed after a reload': 'ai7 next:long-limit send 300 offline cancel 300 online 10 reload',
     'an empty attempt after a cut': 'ai6 next:cut-text next:empty send',
@@ -22,6 +25,7 @@ export const RARE_STORIES = {
     'a turn that kills every process': 'ai7 lasting:crash send',
   },
   server: {
+    'a restart just after a denial': 'ai6 next:approval send 1500 deny 150 restart 3500 approve',
     'an approval before the page has asked for news': 'ai6 next:approval send 1500 reload approve',
     'a Stop that is owed after a reload': 'ai7 send stop reload',
     'a drop that hides a stated wait': 'ai6 next:limit send 10 drop',
