@@ -20,8 +20,10 @@ export function createBackend(world) {
     keeperOptions: () => ({ serverWaits: true }),
 
     async handle(request) {
-      const messages = await ai.convertToModelMessages(JSON.parse(request.body).messages);
+      const { messages: originalMessages } = JSON.parse(request.body);
+      const messages = await ai.convertToModelMessages(originalMessages);
       const stream = ai.createUIMessageStream({
+        originalMessages,
         execute({ writer }) {
           const result = ai.streamText({
             model: keptFor(kept, request, writer),
