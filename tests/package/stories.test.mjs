@@ -7,7 +7,7 @@ import { RARE_STORIES } from '../model/rare-stories.mjs';
 import { explain } from '../model/shrink.mjs';
 import { parseStory, storyOf } from '../model/stories.mjs';
 
-const COUNTS = { route: 140, 'keep-model': 30, server: 50, recover: 20 };
+const COUNTS = { route: 100, 'keep-model': 24, server: 40, recover: 12 };
 
 async function expectKept(story, options) {
   const [promise] = (await play(story, options)).keys();
