@@ -4,18 +4,18 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRouter, evaluate } from 'keepturn/route';
 import MiniSearch from 'minisearch';
+import { stemmer } from 'stemmer';
+import { eng as stopWords } from 'stopword';
 import { memory, percent, printTable, race, timeAsync } from './lib/measure.mjs';
 import { sampleAgents, sentences } from './lib/samples.mjs';
 
-/** One document an agent, and its default options: prefix and fuzzy search would only slow it. */
+const STOP_WORDS = new Set(stopWords);
+const processTerm = (term) => (STOP_WORDS.has(term.toLowerCase()) ? null : stemmer(term));
+
+/** One document an agent, with a stemmer and stop words. Prefix and fuzzy search would only slow it. */
 function miniSearch(agents) {
-  const index = new MiniSearch({ fields: ['text'] });
-  index.addAll(
-    agents.map(({ slug, name, description, examples }) => ({
-      id: slug,
-      text: [name, description, ...examples].join(' '),
-    })),
-  );
+  const index = new MiniSearch({ fields: ['text'], processTerm });
+  index.addAll(agents.map(({ slug, name, description, examples }) => ({ id: slug, text: [name, description, ...examples].join(' ') })));
   return index;
 }
 
@@ -32,7 +32,7 @@ function timeHints(router, index, texts) {
 
 const [folder] = process.argv.slice(2);
 const tasks = [];
-for (const file of folder ? readdirSync(folder).filter((name) => name.endsWith('.json')) : []) {
+for (const file of folder ? readdirSync(folder).filter((name) => name.endsWith('.json') && !name.includes('-chats')) : []) {
   const { agents, queries } = JSON.parse(readFileSync(join(folder, file), 'utf8'));
   const [router, index] = [await createRouter({ agents }), miniSearch(agents)];
   const { top1, confident, precision } = evaluate(router, queries);

@@ -16,7 +16,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let folded = fold(query["text"].as_str().unwrap_or_default());
         let previous = router.position(query["previous"].as_str().unwrap_or_default()).ok_or("no previous agent")?;
         let sequel = router.sequel(&folded, &router.hint(&folded, &Scope::default(), None), previous);
-        println!("{}", json!([task["agents"][sequel.other]["slug"], is_small_talk(&folded), sequel.cues, sequel.signals]));
+        println!(
+            "{}",
+            json!([task["agents"][sequel.other]["slug"], is_small_talk(&folded), sequel.cues, sequel.signals])
+        );
     }
     Ok(())
 }

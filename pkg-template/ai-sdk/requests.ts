@@ -145,7 +145,13 @@ export class Requests {
       headers.set(HEADERS.after, encodeURIComponent(isRepeat ? purpose.action!.key : after));
     if (consent) {
       const [message, before] = handle.messages.filter(({ role }) => role === 'user').toReversed();
-      const seen = { known, message: message?.id, before: before?.id, conversation: body?.id, now: purpose.isByHand && '1' };
+      const seen = {
+        known,
+        message: message?.id,
+        before: before?.id,
+        conversation: body?.id,
+        now: purpose.isByHand && '1',
+      };
       headers.set(HEADERS.turn, queryOf({ ...seen, enabled: consent.enabled ? '1' : '0', rules: consent.rules }));
     }
     return { ...request.init, headers, body: body ? JSON.stringify(body) : request.init.body };

@@ -109,7 +109,12 @@ export function createEngine(options: AutoReplyOptions, machine?: MachineListene
     }
   };
   const host = {
-    changed(newState?: State, newHistory?: Continuation[], activity?: ChatActivity, newEvents: RecoveryEvent[] = []): void {
+    changed(
+      newState?: State,
+      newHistory?: Continuation[],
+      activity?: ChatActivity,
+      newEvents: RecoveryEvent[] = [],
+    ): void {
       events.push(...newEvents);
       if (activity) machine?.show(activity);
       state.value = newState ?? state.value;
@@ -118,7 +123,7 @@ export function createEngine(options: AutoReplyOptions, machine?: MachineListene
     notify(): void {
       state.notify();
       history.notify();
-      for (let event; (event = events.shift()); ) callListener(() => options.onEvent?.({ ...event!, conversation }));
+      for (let event; (event = events.shift());) callListener(() => options.onEvent?.({ ...event!, conversation }));
     },
     claim(name: string, purpose: string): void {
       claim(name, purpose, (rival) => purpose === 'send' && wasm.claimed(id, name, rival?.purpose, rival?.at ?? 0));

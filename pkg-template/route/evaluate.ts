@@ -19,12 +19,15 @@ export interface Evaluation {
 }
 
 function check(router: Router, messages: Labelled[], name: string): void {
-  if (!Array.isArray(messages) || messages.length === 0) throw new Error(`keepturn: ${name} must be a list that is not empty`);
+  if (!Array.isArray(messages) || messages.length === 0)
+    throw new Error(`keepturn: ${name} must be a list that is not empty`);
   const candidates = new Set(router.hint('').ranked.map(({ agent }) => agent));
   for (const [index, message] of messages.entries()) {
     expectString(message?.text, `${name}[${index}].text`);
     if (message.agent !== null && !candidates.has(message.agent))
-      throw new Error(`keepturn: ${name}[${index}].agent must be null or the slug of an agent that Auto can pick, but is ${JSON.stringify(message.agent)}`);
+      throw new Error(
+        `keepturn: ${name}[${index}].agent must be null or the slug of an agent that Auto can pick, but is ${JSON.stringify(message.agent)}`,
+      );
   }
 }
 
@@ -32,7 +35,9 @@ function check(router: Router, messages: Labelled[], name: string): void {
 export function evaluate(router: Router, messages: Labelled[]): Evaluation;
 export function evaluate(router: Router, chats: Labelled[][]): ChatEvaluation;
 export function evaluate(router: Router, given: Labelled[] | Labelled[][]): Evaluation | ChatEvaluation {
-  return Array.isArray(given?.[0]) ? evaluateChats(router, given as Labelled[][]) : evaluateMessages(router, given as Labelled[]);
+  return Array.isArray(given?.[0])
+    ? evaluateChats(router, given as Labelled[][])
+    : evaluateMessages(router, given as Labelled[]);
 }
 
 function evaluateMessages(router: Router, messages: Labelled[]): Evaluation {

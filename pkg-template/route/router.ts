@@ -68,7 +68,10 @@ export async function createRouter(options: RouterOptions): Promise<Router> {
     return handle;
   };
   /** The request's fields as JSON, its text and its memory. */
-  const read = (request: Parameters<Router['preview']>[0], hasClassifier: boolean): [string, string, Disposable<bindings.Memory>] => {
+  const read = (
+    request: Parameters<Router['preview']>[0],
+    hasClassifier: boolean,
+  ): [string, string, Disposable<bindings.Memory>] => {
     if (!isObject(request)) throw new Error('keepturn: request must be an object');
     const { text, classifier = hasClassifier, memory, ...rest } = request;
     expectString(text, 'request.text');
@@ -101,7 +104,10 @@ export async function createRouter(options: RouterOptions): Promise<Router> {
       const step = own.value.begin(asked, text, memory.value) as Route | Prompt;
       if ('reason' in step) return step;
       return own.keep((router) =>
-        memory.keep(async (handle) => router.conclude(asked, text, await ask(classifier!, step, options.timeoutMs ?? 6000), handle) as Route),
+        memory.keep(
+          async (handle) =>
+            router.conclude(asked, text, await ask(classifier!, step, options.timeoutMs ?? 6000), handle) as Route,
+        ),
       );
     },
     createMemory(saved) {

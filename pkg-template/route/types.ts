@@ -70,7 +70,9 @@ export interface RouteRequest extends Scope {
 
 type Refusal = 'no_agents' | 'not_allowed' | 'arena_needs_agent';
 /** It has a `lesson` if the request was a correction. */
-export type Route = { agent: string; reason: Exclude<RouteReason, Refusal | 'unsure'>; lesson?: Lesson } | { agent: null; reason: Refusal };
+export type Route =
+  | { agent: string; reason: Exclude<RouteReason, Refusal | 'unsure'>; lesson?: Lesson }
+  | { agent: null; reason: Refusal };
 /** Where the classifier would be asked, the agent is the best guess. */
 export type Preview = Route | { agent: string; reason: 'unsure' };
 

@@ -118,7 +118,8 @@ impl Joiner {
         };
         let ends = (1..=self.heard.len().min(2 * PREAMBLE)).rev().filter(|end| self.heard[end - 1].1.is_alphabetic());
         // Models use their last noun again all the time.
-        let three_words = self.before.split_whitespace().rev().take(3).flat_map(str::chars).filter(|letter| letter.is_alphabetic());
+        let three_words =
+            self.before.split_whitespace().rev().take(3).flat_map(str::chars).filter(|letter| letter.is_alphabetic());
         let least = three_words.count().clamp(SURE - 2, CUE);
         let Some(end) = ends.max_by_key(likeness).filter(|end| likeness(end) >= least) else { return 0 };
         let marks = self.letters.iter().rev().take_while(|(_, letter)| !letter.is_alphabetic()).count();
@@ -145,10 +146,10 @@ impl Joiner {
         let after = |count: usize| &self.held[count.checked_sub(1).map_or(0, |last| self.heard[last].0)..];
         match () {
             () if !self.starts.is_empty() && self.heard.len() >= SURE => String::new(),
-            // It started over, and then chose other words.
+            // It started over, and then chose other words. The sentence in which it did so stays whole.
             () if self.overlap < SURE && self.restated >= SURE => {
                 let said = &self.held[..self.held.len() - after(self.restated).len()];
-                let rest = &self.held[said.trim_end_matches(char::is_alphanumeric).len()..];
+                let rest = &self.held[said.rfind(['.', '!', '?', '\n']).map_or(0, |end| end + 1)..];
                 ["\n\n", rest.trim_start()].concat()
             }
             () => self.spaced(after(self.overlap)),
@@ -158,7 +159,7 @@ impl Joiner {
     fn spaced(&self, rest: &str) -> String {
         let sent = &self.before[self.before.trim_end().len()..];
         let lacks_space = self.before.ends_with(['.', '!', '?', ':']) && rest.starts_with(char::is_uppercase);
-        let first_word = rest.split_once(' ').map_or("", |(word, _)| word);
+        let first_word = rest.trim_start_matches('"').split_once(' ').map_or("", |(word, _)| word);
         let is_word = first_word.starts_with(char::is_uppercase)
             && first_word.trim_end_matches(',').chars().all(char::is_alphabetic);
         let begins_anew = is_word && self.before.ends_with(|last: char| last.is_lowercase() || last == ',');

@@ -51,7 +51,9 @@ impl Models {
     }
 
     pub fn is_patient(&self, call: u32) -> bool {
-        self.calls.get(&call).is_some_and(|call| call.began_at >= self.impatient_until || call.began_at < self.impatient_since)
+        self.calls
+            .get(&call)
+            .is_some_and(|call| call.began_at >= self.impatient_until || call.began_at < self.impatient_since)
     }
 
     pub fn end(&mut self, call: u32) {

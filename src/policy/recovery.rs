@@ -50,9 +50,17 @@ pub struct Attempt {
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
 pub enum Next {
     /// With `is_by_hand` the person wants it now, ahead of other calls.
-    Go { model: Option<String>, is_by_hand: bool },
-    Wait { pending: Pending, until: Timestamp },
-    Stop { reason: Reason },
+    Go {
+        model: Option<String>,
+        is_by_hand: bool,
+    },
+    Wait {
+        pending: Pending,
+        until: Timestamp,
+    },
+    Stop {
+        reason: Reason,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -297,7 +305,9 @@ impl Recovery {
             Ok((pending, until, _)) if until > now && matches!(self.standing, Standing::Failed(_)) => {
                 Next::Wait { pending, until }
             }
-            Ok((pending, ..)) => Next::Go { model: pending.model, is_by_hand: matches!(self.standing, Standing::Hurried(_)) },
+            Ok((pending, ..)) => {
+                Next::Go { model: pending.model, is_by_hand: matches!(self.standing, Standing::Hurried(_)) }
+            }
         })
     }
 

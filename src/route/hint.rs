@@ -27,8 +27,38 @@ impl Hint {
     }
 }
 
+/// Folded openings that say what to do, and not what it is about.
+const VERBS: &str = "write |create |draft |generate |compose |make |explain |schreib|erstell|entwirf |erkla|e\u{301}cri|re\u{301}dige|cre\u{301}e|explique|写|起草|生成";
+/// How far into a message they are looked for, in bytes.
+const OPENING: usize = 24;
+/// The confidence that the rest of such a message must have by itself.
+const PLAUSIBLE: f32 = 0.6;
+
+/// What follows the verb that a message opens with.
+fn subject(folded: &str) -> Option<&str> {
+    let opening = &folded[..folded.floor_char_boundary(OPENING)];
+    let begins_word = |at: &usize| !opening[..*at].ends_with(|before: char| before.is_ascii_alphabetic());
+    let end =
+        VERBS.split('|').find_map(|verb| Some(opening.find(verb).filter(begins_word)? + verb.trim_end().len()))?;
+    Some(folded[end..].trim_start_matches(|letter: char| letter.is_ascii_alphabetic()))
+}
+
 impl Router {
+    /// "Write a poem" is not for the one agent that writes, if that writes emails.
     pub fn hint(&self, folded: &str, scope: &Scope, memory: Option<&Memory>) -> Hint {
+        let mut hint = self.compare(folded, scope, memory);
+        if let Some(subject) = (hint.confident && !hint.ranked.is_empty()).then(|| subject(folded)).flatten() {
+            let rest = self.compare(subject, scope, memory);
+            let support = if rest.ranked[0].0 == hint.ranked[0].0 { rest.confidence } else { 0.0 };
+            if support < PLAUSIBLE {
+                hint.confidence = support.midpoint(hint.confidence);
+                hint.confident = hint.confidence >= self.min_confidence;
+            }
+        }
+        hint
+    }
+
+    fn compare(&self, folded: &str, scope: &Scope, memory: Option<&Memory>) -> Hint {
         let features = Features::of(folded, self.table.as_deref());
         let profile = |agent| memory.and_then(|memory| memory.profiles.get(&agent)).unwrap_or(&self.profiles[agent]);
         let count = self.agents.len();
@@ -76,7 +106,14 @@ impl Router {
         let mut ranked: Vec<_> = self.candidates(scope).map(|agent| (agent, total[agent])).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let Some(&(best, _)) = ranked.first().filter(|(best, _)| spelling[*best] > 0.0 || topics[*best] > 0.0) else {
-            return Hint { ranked, confidence: 0.0, confident: false, evidence: Evidence::default(), message: features, numbers };
+            return Hint {
+                ranked,
+                confidence: 0.0,
+                confident: false,
+                evidence: Evidence::default(),
+                message: features,
+                numbers,
+            };
         };
         // An agent that is not allowed is a rival too: a message that is meant for it is not clearly another's.
         let rivals: Vec<_> = self.candidates(&Scope::default()).filter(|agent| *agent != best).collect();

@@ -1,8 +1,8 @@
 //! From a request to its agent, by the cheapest step that can tell.
 
 use super::classifier::{self, MAX_SHOWN, Prompt};
-use super::small_talk::is_small_talk;
 use super::follow::Chances;
+use super::small_talk::is_small_talk;
 use super::{AUTO, Hint, Learnt, Memory, Router, Scope};
 use crate::hash;
 use crate::input::{Checked, Input, MAX_ID};
@@ -105,7 +105,9 @@ impl Router {
     /// A correction is the request that `previous` has answered, sent again to another agent.
     fn noted(&self, request: &Request, mut route: Route, memory: Option<&mut Memory>) -> Route {
         let (Some(memory), Some(agent)) = (memory, &route.agent) else { return route };
-        let answered_by = memory.answered(request.folded).filter(|by| *by != agent && request.previous.as_deref().is_none_or(|previous| previous == *by));
+        let answered_by = memory
+            .answered(request.folded)
+            .filter(|by| *by != agent && request.previous.as_deref().is_none_or(|previous| previous == *by));
         if route.reason == RouteReason::Pinned && answered_by.is_some() {
             route.lesson = memory.correct(self, request.folded, agent);
         }
@@ -150,7 +152,9 @@ impl Router {
                 return to(previous, FollowUp);
             }
             let is_clear = hint.confident && hint.ranked[0].0 == guess && !request.has_classifier;
-            if guess != previous && (moves >= sure(Chances::SURE.moves) && !self.fits_excluded_agent(request) || is_clear) {
+            if guess != previous
+                && (moves >= sure(Chances::SURE.moves) && !self.fits_excluded_agent(request) || is_clear)
+            {
                 return to(guess, RouteReason::Local);
             }
         } else if hint.confident {

@@ -88,15 +88,20 @@ impl Memory {
             })
         };
         let lessons = saved.field("lessons").items(MAX_LESSONS).and_then(|items| items.iter().map(lesson).collect());
-        let recent = saved.field("recent").list(MAX_RECENT, |pair| Ok((pair.field("message").id()?, pair.field("agent").id()?)));
-        let mut memory = Self { lessons: lessons.map_err(damaged)?, recent: recent.map_err(damaged)?, ..Self::default() };
+        let recent =
+            saved.field("recent").list(MAX_RECENT, |pair| Ok((pair.field("message").id()?, pair.field("agent").id()?)));
+        let mut memory =
+            Self { lessons: lessons.map_err(damaged)?, recent: recent.map_err(damaged)?, ..Self::default() };
         memory.index(router, 0);
         Ok(memory)
     }
 
     pub fn export(&self) -> String {
-        let recent = Vec::from_iter(self.recent.iter().map(|(message, agent)| serde_json::json!({ "message": message, "agent": agent })));
-        let recent = if recent.is_empty() { String::new() } else { format!(",\"recent\":{}", serde_json::Value::from(recent)) };
+        let recent = Vec::from_iter(
+            self.recent.iter().map(|(message, agent)| serde_json::json!({ "message": message, "agent": agent })),
+        );
+        let recent =
+            if recent.is_empty() { String::new() } else { format!(",\"recent\":{}", serde_json::Value::from(recent)) };
         format!("{{\"v\":{VERSION},\"lessons\":{}{recent}}}", serde_json::to_string(&self.lessons).unwrap_or_default())
     }
 
@@ -142,7 +147,13 @@ impl Memory {
     pub(super) fn note_answer(&mut self, router: &Router, folded: &str, agent: &str, context: u64, is_example: bool) {
         // The start of a long message may be a preamble that all of this person's messages have.
         let is_whole = text::head(folded.trim(), MAX_KEPT) == folded.trim();
-        self.add(router, folded, agent, Some(hex(context)), is_example && is_whole && !router.reads_as_follow_up(folded));
+        self.add(
+            router,
+            folded,
+            agent,
+            Some(hex(context)),
+            is_example && is_whole && !router.reads_as_follow_up(folded),
+        );
     }
 
     /// Whether the classifier has answered this whole message, in whatever context.
@@ -189,7 +200,10 @@ impl Memory {
             (self.examples, self.profiles) = Default::default();
         }
         let mut taught = fnv::FnvHashSet::default();
-        for lesson in self.lessons[first..].iter().filter(|lesson| !lesson.text.is_empty() && !router.reads_as_follow_up(&lesson.text)) {
+        for lesson in self.lessons[first..]
+            .iter()
+            .filter(|lesson| !lesson.text.is_empty() && !router.reads_as_follow_up(&lesson.text))
+        {
             if let Some(agent) = router.position(&lesson.agent) {
                 router.teach(&mut self.examples, &mut self.profiles, agent, &lesson.text);
                 taught.insert(agent);

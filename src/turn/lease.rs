@@ -108,7 +108,11 @@ impl Step<'_> {
         if goes_on && matches!(next, Some(Next::Go { .. })) {
             self.go_on();
         }
-        let tool_is_answer = self.ledger.current.as_ref().is_some_and(|current| current.recovery.follows_tool() || current.input.asks_again);
+        let tool_is_answer = self
+            .ledger
+            .current
+            .as_ref()
+            .is_some_and(|current| current.recovery.follows_tool() || current.input.asks_again);
         Reply::Held { until, is_stopped, steers, tool_is_answer, next }
     }
 }

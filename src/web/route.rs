@@ -120,7 +120,8 @@ impl Router {
     }
 
     pub fn learn(&self, memory: &mut Memory, text: &str, agent: &str) -> Result<JsValue, JsError> {
-        argument(agent, "agent", |agent| memory.0.get_or_insert_default().learn(&self.router, &fold(text), agent)).map(|lesson| to_js(&lesson))
+        argument(agent, "agent", |agent| memory.0.get_or_insert_default().learn(&self.router, &fold(text), agent))
+            .map(|lesson| to_js(&lesson))
     }
 }
 

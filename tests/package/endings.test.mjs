@@ -50,7 +50,7 @@ async function outcomeOf(app, keeper) {
 for (const [name, stack] of STACKS) {
   for (const [story, script, outcome, keeper] of ENDINGS) {
     test(`${name}: ${story}`, async (t) =>
-      assert.deepEqual(await outcomeOf(openApp(t, script, stack), keeper), outcome));
+      assert.deepEqual(await outcomeOf(openApp(t, script, { ...stack, stallMs: keeper?.stallMs }), keeper), outcome));
   }
 
   for (const provider of Object.keys(PROTOCOLS)) {

@@ -23,8 +23,8 @@ test('no key is unused', () => {
   const source =
     files.map(read).join('\n') +
     readFileSync(new URL('../../src/policy/rules/mod.rs', import.meta.url)) +
-    readFileSync(new URL('../../src/reply/engine/tab.rs', import.meta.url)) +
-    readFileSync(new URL('../../src/reply/engine/countdown.rs', import.meta.url));
+    readFileSync(new URL('../../src/chat/countdown/tab.rs', import.meta.url)) +
+    readFileSync(new URL('../../src/chat/countdown/phase.rs', import.meta.url));
   // A key is written out, or made of its group and a value that the code has.
   const isUsed = (key) => {
     const [group, value] = key.split(/\.(.*)/);

@@ -49,7 +49,7 @@ def fit(sets):
 
 
 subprocess.run(["cargo", "build", "--quiet", "--example", "evidence"], cwd=ROOT, check=True)
-tasks = {path.stem: json.loads(path.read_text()) for path in sorted(Path(sys.argv[1]).glob("*.json"))}
+tasks = {path.stem: json.loads(path.read_text()) for path in sorted(Path(sys.argv[1]).glob("*.json")) if "-chats" not in path.name}
 source = lambda name: re.match("[a-z]+", name)[0]
 for constant, arguments in [("WITH_TABLE", [ROOT / "data/table.bin"]), ("WORDS_ONLY", [])]:
     whole = {name: (*evidence(task, arguments), 1) for name, task in tasks.items()}

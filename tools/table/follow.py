@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 OWN = ROOT / "tests/data/dialogues"
 CUES, UNITS = 300, 8
 # The chances from which a message stays or moves with no classifier.
-SURE = [0.93, 0.93]
+SURE = [0.945, 0.93]
 STAYS, MOVES, NEITHER = range(3)
 draw = random.Random(1)
 is_held = lambda path: path.name.startswith("held") or len(sys.argv) > 2 and re.search(sys.argv[2], path.name)
@@ -35,10 +35,14 @@ def judged(name, agents, queries, weight, has_table=True):
 
 
 def variants(name, agents, queries, weight):
-    """Apps have few examples or none, and some no table."""
+    """Apps have few examples or none, often few agents, and some no table."""
     with_examples = lambda count: [{**agent, "examples": agent.get("examples", [])[:count]} for agent in agents]
-    yield from judged(f"{name} ex", agents, queries, weight)
-    yield from judged(f"{name} desc", with_examples(0), queries, weight)
+    yield from judged(name and f"{name} ex", agents, queries, weight)
+    yield from judged(name and f"{name} desc", with_examples(0), queries, weight)
+    for _ in range(8 if len(agents) > 8 else 2):
+        few = draw.sample(with_examples(draw.choice([0, 3, 10])), draw.choice([2, 3, 4, 6]))
+        slugs = {agent["slug"] for agent in few}
+        yield from judged("", few, [query for query in queries if query["previous"] in slugs and (query["agent"] in slugs or draw.random() < 0.5)], weight / 2)
     yield from judged("", with_examples(3), queries[::3], weight)
     yield from judged("", with_examples(draw.choice([0, 10])), queries[::3], weight, has_table=False)
 
@@ -63,7 +67,7 @@ def gather(paths, strays):
         else:
             yield from variants(f"{path.stem} new", agents, after_another(agents, draw.sample(task["queries"], min(500, len(task["queries"])))), 0.6)
         if not is_held(path):
-            yield from variants("", agents, [{"text": text, "agent": (slug := draw.choice(slugs)), "previous": slug} for text in follow_ups], 0.4)
+            yield from variants("follow-ups", agents, [{"text": text, "agent": (slug := draw.choice(slugs)), "previous": slug} for text in follow_ups], 0.8)
 
 
 def fit_cues(rows, cues, strength):
@@ -87,7 +91,8 @@ def choose_cues(rows):
     """Only cues that several sets have, so that they tell of wording and not of a topic."""
     sets = Counter(cue for _, cue in {(re.match("fit-.*? |[a-z]*", row["name"])[0], cue) for row in rows for cue in row["cues"]})
     texts = Counter(cue for _, cue in {(row["text"], cue) for row in rows for cue in row["cues"]})
-    common = [cue for cue in sorted(texts) if "#" in cue or texts[cue] >= 12 and sets[cue] >= 4]
+    at_work = {cue for row in rows if row["name"].startswith(("fit", "follow")) for cue in row["cues"]}
+    common = [cue for cue in sorted(texts) if "#" in cue or texts[cue] >= 8 and sets[cue] >= 5 and cue in at_work]
     weights, spread = fit_cues(rows, common, 20)
     worth = {cue: np.inf if "#" in cue else abs(weights[cue]) * size for cue, size in zip(common, spread)}
     return sorted(sorted(common, key=worth.get)[-CUES:])
@@ -113,10 +118,10 @@ def fit_network(signals, rows):
         hidden, given = chances(signals, inner, outer)
         error = (weight[:, None] * (given - wanted))[:, :2]
         slope = np.r_[(signals.T @ ((error @ outer[:-1].T) * (hidden[:, :-1] > 0))).ravel(), (hidden.T @ error).ravel()]
-        return -weight @ np.log((given * wanted).sum(1) + 1e-9) + 2 * flat @ flat, slope + 4 * flat
+        return -weight @ np.log((given * wanted).sum(1) + 1e-9) + flat @ flat, slope + 2 * flat
 
     start = np.random.default_rng(1).normal(0, 0.3, signals.shape[1] * UNITS + 2 * UNITS + 2)
-    return split(np.round(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x, 2))
+    return split(np.round(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 600}).x, 2))
 
 
 def report(rows, given):
@@ -125,7 +130,7 @@ def report(rows, given):
         at = [index for index, row in enumerate(rows) if row["name"] == name]
         outcome, stays, moves = np.array([rows[index]["outcome"] for index in at]), given[at, STAYS] >= SURE[0], given[at, MOVES] >= SURE[1]
         right = (stays & (outcome == STAYS)) | (moves & (outcome == MOVES))
-        print(f"{name:32} asked {1 - (stays | moves).mean():.1%}  right {right.sum() / max(1, (stays | moves).sum()):.1%}  left {stays[outcome != STAYS].mean():.1%}")
+        print(f"{name:32} asked {1 - (stays | moves).mean():.1%}  right {right.sum() / max(1, (stays | moves).sum()):.1%}  left {stays[outcome != STAYS].sum() / max(1, (outcome != STAYS).sum()):.1%}")
 
 
 def write(weights, inner, outer):

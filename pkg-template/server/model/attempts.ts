@@ -70,7 +70,8 @@ export class Attempts {
           throw lastError(this.#error, next);
         if (next?.type !== 'wait') this.index = shared.choose(next?.model ?? supervisor.model);
         const isUrgent = next ? next.type === 'go' && next.isByHand : this.#isByHand;
-        const wait = next?.type === 'wait' ? next : isUrgent ? undefined : (shared.ask(this.#id, this.index) as Wait | undefined);
+        const wait =
+          next?.type === 'wait' ? next : isUrgent ? undefined : (shared.ask(this.#id, this.index) as Wait | undefined);
         // A call that may not wait for the others gets a refusal of its own.
         if (!wait || !supervisor.sitsOut(wait)) {
           if (!next || (await supervisor.next(true))?.type === 'go') break;

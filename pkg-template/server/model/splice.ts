@@ -46,7 +46,8 @@ export class Splice {
     this.#hasStarted = true;
     if (['stream-start', 'response-metadata', 'raw', 'ping'].includes(type)) return this.emit(part);
     // Reasoning before the joined text is about the instruction, and would come to stand after that text.
-    const isAboutJoin = type === 'reasoning-start' ? this.#joiner && this.#cutText !== undefined : !this.#open.has(`reasoning${part.id}`);
+    const isAboutJoin =
+      type === 'reasoning-start' ? this.#joiner && this.#cutText !== undefined : !this.#open.has(`reasoning${part.id}`);
     if (/^reasoning-(start|delta|end)/.test(type) && isAboutJoin && this.#attempts > 1) return;
     if (type === 'text-end' || type === 'reasoning-end') return this.#end(part);
     // What a cut stream flushes comes after its text's end, and may be half a call.

@@ -342,7 +342,7 @@ impl Step<'_, '_> {
                 }
             }
         }
-        if self.chat.sync.is_current() && self.chat.request.is_none() {
+        if self.chat.sync.is_current() && self.chat.request.is_none() && self.chat.standing != Standing::Behind {
             (self.chat.sync.tries, self.chat.earlier.turn) = (0, None);
         }
     }

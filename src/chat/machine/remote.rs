@@ -103,7 +103,8 @@ impl Step<'_, '_> {
     pub(super) fn decide_wait(&mut self, cancels: bool) {
         let control = &mut self.chat.control;
         // Out of reach, the server may be waiting unseen.
-        let may_wait_unseen = cancels && self.chat.settings.has_server && self.chat.request.is_none() && !self.chat.sync.is_current();
+        let may_wait_unseen =
+            cancels && self.chat.settings.has_server && self.chat.request.is_none() && !self.chat.sync.is_current();
         if control.wait.is_none() && !may_wait_unseen {
             return;
         }

@@ -78,8 +78,10 @@ impl Sequel {
     pub fn chances(&self) -> Chances {
         let (mut stays, mut moves) = (weights::BIAS[0], weights::BIAS[1]);
         for unit in &weights::UNITS {
-            let (inputs, [bias, to_stays, to_moves]) = unit.split_last_chunk().map(|(inputs, rest)| (inputs, *rest)).unwrap_or_default();
-            let value = (bias + inputs.iter().zip(self.signals).map(|(weight, signal)| weight * signal).sum::<f32>()).max(0.0);
+            let (inputs, [bias, to_stays, to_moves]) =
+                unit.split_last_chunk().map(|(inputs, rest)| (inputs, *rest)).unwrap_or_default();
+            let value =
+                (bias + inputs.iter().zip(self.signals).map(|(weight, signal)| weight * signal).sum::<f32>()).max(0.0);
             (stays, moves) = (stays + to_stays * value, moves + to_moves * value);
         }
         let (stays, moves) = (stays.min(30.0).exp(), moves.min(30.0).exp());

@@ -43,7 +43,8 @@ pub fn cues_of(folded: &str, language: Language) -> Vec<String> {
     text::each_word(text::head(folded, 20 * MAX_WORDS), |word| words.push(String::from(word)));
     let is_chinese = words.iter().any(|word| word.starts_with(text::is_unspaced));
     let length = words.len().div_ceil(if is_chinese { 2 } else { 1 });
-    let mut found = vec![String::from("#"), format!("#{}", [2, 4, 6, 9, 14, 24].partition_point(|most| *most < length))];
+    let mut found =
+        vec![String::from("#"), format!("#{}", [2, 4, 6, 9, 14, 24].partition_point(|most| *most < length))];
     found.extend(folded.trim_end().ends_with('?').then(|| "#?".into()));
     words.truncate(MAX_WORDS);
     LEXICON.with(|Lexicon { forms, .. }| {
