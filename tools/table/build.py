@@ -3,24 +3,24 @@
 from pathlib import Path
 
 import numpy as np
+from scipy.special import softmax
 
 import corpus
 import pack
 from fit import bags, fit, prior, unit
-from teacher import embed
+from teacher import ENGLISH, MULTILINGUAL, embed
 
-TEACHER = "all-MiniLM-L6-v2"
-MULTILINGUAL_TEACHER = "paraphrase-multilingual-MiniLM-L12-v2"
 DIMENSIONS = 256
+NEIGHBOURS = 8
 FITTED_WORDS, KEPT_WORDS, DENSE_WORDS, ANCHOR_WORDS = 40_000, 32_000, 13_500, 8000
-# Each language's number in the keys, its words, the rows that make up each, and its dictionary.
-FOREIGN = {
-    "de": (1, 20_000, 3, lambda: corpus.freedict("deu-eng")),
-    "fr": (2, 10_000, 2, lambda: corpus.freedict("fra-eng")),
-    "zh": (3, 11_000, 2, corpus.cedict),
-}
+# Each language's number in the keys, its words, and the rows that make up each.
+FOREIGN = {"de": (1, 20_000, 3), "fr": (2, 10_000, 2), "zh": (3, 11_000, 2)}
 
 english = corpus.frequent("en", FITTED_WORDS)
+
+
+def centred(vectors):
+    return unit(vectors - vectors.mean(0))
 
 
 def foreign_words(language):
@@ -32,30 +32,53 @@ def foreign_words(language):
 
 def embed_foreign():
     spelt = lambda words: [spelling for spelling, _ in words.values()]
-    return {language: embed(MULTILINGUAL_TEACHER, spelt(foreign_words(language))) for language in FOREIGN} | {
-        "en": embed(MULTILINGUAL_TEACHER, list(english)[:ANCHOR_WORDS])
+    return {language: embed(MULTILINGUAL, spelt(foreign_words(language))) for language in FOREIGN} | {
+        "en": embed(MULTILINGUAL, list(english)[:ANCHOR_WORDS])
     }
 
 
 def fit_english():
-    texts = corpus.english(english, corpus.freedict("deu-eng"))
-    centred = lambda vectors: unit(vectors - vectors.mean(0))
-    targets = centred(embed(TEACHER, texts))
-    vectors = fit(bags(texts, english), targets, prior(centred(embed(TEACHER, list(english))), english), ridge=1.5)
+    parts = [corpus.english(english), corpus.messages(), corpus.questions(english)]
+    texts, targets = sum(parts, []), centred(np.concatenate([embed(ENGLISH, part) for part in parts]))
+    vectors = fit(bags(texts, english), targets, prior(centred(embed(ENGLISH, list(english))), english), ridge=1.5)
     # The rotation spreads the variance evenly over the dimensions, as two bits each need.
     principal = np.linalg.eigh(targets.T @ targets)[1][:, -DIMENSIONS:]
     rotation = np.linalg.qr(np.random.default_rng(1).normal(size=(DIMENSIONS, DIMENSIONS)))[0]
     return (vectors @ principal @ rotation).astype(np.float32)
 
 
+def borrow(foreign, anchors, anchor_vectors):
+    """For each foreign word, the mean vector and length of the English words that are nearest by the teacher."""
+    # As in CSLS, an anchor that is near to many words counts for less.
+    crowding = -np.partition(-anchors @ foreign[:ANCHOR_WORDS].T, 10)[:, :10].mean(1)
+    lengths, borrowed = np.linalg.norm(anchor_vectors, axis=1), []
+    for block in np.array_split(foreign, 10):
+        scores = block @ anchors.T - crowding / 2
+        nearest = np.argpartition(-scores, NEIGHBOURS)[:, :NEIGHBOURS]
+        shares = softmax(np.take_along_axis(scores, nearest, 1) / 0.03, axis=1)
+        borrowed.append((np.einsum("wn,wnd->wd", shares, anchor_vectors[nearest]), (shares * lengths[nearest]).sum(1)))
+    return map(np.concatenate, zip(*borrowed))
+
+
+def guess_foreign(words, foreign, anchors, anchor_vectors):
+    """The multilingual teacher's vectors among the English ones: half by a linear map, and half by their neighbours."""
+    foreign, anchors = centred(foreign), centred(anchors)
+    mapping = np.linalg.solve(anchors.T @ anchors + np.eye(anchors.shape[1]), anchors.T @ unit(anchor_vectors))
+    neighbours, lengths = borrow(foreign, anchors, anchor_vectors)
+    guess = prior(unit(foreign @ mapping) + unit(neighbours), words)
+    return (unit(guess) * np.sqrt(np.linalg.norm(guess, axis=1) * lengths)[:, None]).astype(np.float32)
+
+
 def fit_foreign(language, english_vectors, multilingual):
-    """Starts from the multilingual teacher, mapped to the English vectors, and fits to a dictionary's translations."""
-    words, anchors = foreign_words(language), multilingual["en"] - multilingual["en"].mean(0)
-    mapping = np.linalg.solve(anchors.T @ anchors + np.eye(anchors.shape[1]), anchors.T @ unit(english_vectors[:ANCHOR_WORDS]))
-    start = prior((multilingual[language] - multilingual[language].mean(0)) @ mapping, words).astype(np.float32)
-    is_known = lambda text: all(word in words or word in english for word in corpus.words(text))
-    sources, translations = zip(*(pair for pair in FOREIGN[language][3]() if is_known(pair[0])))
-    return words, fit(bags(sources, words), unit(bags(translations, english) @ english_vectors), start, ridge=1.5)
+    """Starts from the multilingual teacher's guess, and fits to translations."""
+    words = foreign_words(language)
+    start = guess_foreign(words, multilingual[language], multilingual["en"], english_vectors[:ANCHOR_WORDS])
+    is_known = lambda word: word in words or word in english or word.isdigit() or not word.isascii()
+    sources, translations = zip(*(pair for pair in corpus.translations(language) if all(map(is_known, corpus.words(pair[0])))))
+    # English words stay whole, so that they are not read as foreign pieces.
+    counts, targets = bags(sources, words | english)[:, : len(words)], bags(translations, english) @ english_vectors
+    usable = (counts.getnnz(1) > 0) & targets.any(1)
+    return words, fit(counts[usable], unit(targets[usable]), start, ridge=0.6)
 
 
 def most_needed(vectors):
@@ -73,7 +96,7 @@ if __name__ == "__main__":
     keys = np.array([pack.key(0, word) for word in english])
     dense, rest = np.split(most_needed(vectors[:KEPT_WORDS]), [DENSE_WORDS])
     others = [(keys[rest], vectors[rest], 3)]
-    for language, (number, _, atoms, _) in FOREIGN.items():
+    for language, (number, _, atoms) in FOREIGN.items():
         words, fitted = fit_foreign(language, vectors, multilingual)
         others.append(([pack.key(number, word) for word in words], fitted, atoms))
     (Path(__file__).resolve().parents[2] / "data" / "table.bin").write_bytes(pack.pack((keys[dense], vectors[dense]), others))
