@@ -15,7 +15,12 @@ const processTerm = (term) => (STOP_WORDS.has(term.toLowerCase()) ? null : stemm
 /** One document an agent, with a stemmer and stop words. Prefix and fuzzy search would only slow it. */
 function miniSearch(agents) {
   const index = new MiniSearch({ fields: ['text'], processTerm });
-  index.addAll(agents.map(({ slug, name, description, examples }) => ({ id: slug, text: [name, description, ...examples].join(' ') })));
+  index.addAll(
+    agents.map(({ slug, name, description, examples }) => ({
+      id: slug,
+      text: [name, description, ...examples].join(' '),
+    })),
+  );
   return index;
 }
 
@@ -32,7 +37,9 @@ function timeHints(router, index, texts) {
 
 const [folder] = process.argv.slice(2);
 const tasks = [];
-for (const file of folder ? readdirSync(folder).filter((name) => name.endsWith('.json') && !name.includes('-chats')) : []) {
+for (const file of folder
+  ? readdirSync(folder).filter((name) => name.endsWith('.json') && !name.includes('-chats'))
+  : []) {
   const { agents, queries } = JSON.parse(readFileSync(join(folder, file), 'utf8'));
   const [router, index] = [await createRouter({ agents }), miniSearch(agents)];
   const { top1, confident, precision } = evaluate(router, queries);

@@ -23,7 +23,8 @@ Changes of agent missed:    ${percent(missedChanges)}`);
 }
 
 async function report(path) {
-  const { agents, queries, chats } = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))) ?? {};
+  const { agents, queries, chats } =
+    JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))) ?? {};
   const router = await createRouter({ agents });
   if (chats !== undefined) reportChats(router, chats);
   if (chats !== undefined && queries === undefined) return;

@@ -58,7 +58,7 @@ impl Router {
         hint
     }
 
-    fn compare(&self, folded: &str, scope: &Scope, memory: Option<&Memory>) -> Hint {
+    pub(super) fn compare(&self, folded: &str, scope: &Scope, memory: Option<&Memory>) -> Hint {
         let features = Features::of(folded, self.table.as_deref());
         let profile = |agent| memory.and_then(|memory| memory.profiles.get(&agent)).unwrap_or(&self.profiles[agent]);
         let count = self.agents.len();

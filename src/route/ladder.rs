@@ -146,15 +146,13 @@ impl Router {
         let mut guess = hint.ranked[0].0;
         if let Some(previous) = previous {
             let sequel = self.sequel(request.folded, &hint, previous);
-            let (Chances { stays, moves }, sure) = (sequel.chances(), |default| self.own_minimum.unwrap_or(default));
+            let (Chances { stays, moves }, sure) = (sequel.chances(), self.sure());
             guess = if stays >= moves { previous } else { sequel.other };
-            if stays >= sure(Chances::SURE.stays) && guess == previous {
+            if stays >= sure.stays && guess == previous {
                 return to(previous, FollowUp);
             }
             let is_clear = hint.confident && hint.ranked[0].0 == guess && !request.has_classifier;
-            if guess != previous
-                && (moves >= sure(Chances::SURE.moves) && !self.fits_excluded_agent(request) || is_clear)
-            {
+            if guess != previous && (moves >= sure.moves && !self.fits_excluded_agent(request) || is_clear) {
                 return to(guess, RouteReason::Local);
             }
         } else if hint.confident {

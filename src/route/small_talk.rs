@@ -11,7 +11,7 @@ const PHRASES: &str = "hi|hello|hey|hiya|howdy|yo|hi there|hello there|hey there
     yes|yeah|yep|yup|y|no|nope|nah|sure|sure thing|fine|right|alright|all right|correct|exactly|of course|absolutely|agreed|\
     great|good|very good|cool|nice|perfect|awesome|excellent|wonderful|thanks|thank you|thx|ty|cheers|many thanks|thanks a lot|\
     thanks so much|thank you so much|thank you very much|thanks again|much appreciated|appreciate it|got it|i see|understood|\
-    noted|makes sense|that makes sense|sounds good|looks good|lgtm|that works|that helps|will do|done|please|go ahead|go on|\
+    noted|makes sense|that makes sense|sounds good|sounds great|looks good|looks great|lgtm|that works|that helps|will do|done|please|go ahead|go on|\
     go for it|do it|do that|let s do it|continue|proceed|keep going|carry on|try again|retry|no problem|no worries|\
     never mind|oh|ah|hm|hmm|wow|lol|haha|thank u|thanks for your help|thanks for the help|thank you for your help|\
     that s great|that s good|that s perfect|that s fine|that s right|that s it|that s all|that s helpful|very helpful|\
@@ -20,7 +20,7 @@ const PHRASES: &str = "hi|hello|hey|hiya|howdy|yo|hi there|hello there|hey there
     ciao|bis spater|ja|jep|jo|nein|nee|klar|na klar|alles klar|genau|stimmt|richtig|gut|sehr gut|super|prima|toll|perfekt|\
     passt|in ordnung|einverstanden|verstanden|verstehe|gern|gerne|bitte|danke|danke dir|danke schon|dankeschon|danke sehr|\
     vielen dank|besten dank|weiter|mach weiter|mach das|nochmal|ach so|danke fur die hilfe|danke fur deine hilfe|\
-    das passt|das hilft|hat geklappt|klingt gut|jawohl|weitermachen|\
+    das passt|das hilft|hat geklappt|klingt gut|klingt super|jawohl|weitermachen|\
     bonjour|bonsoir|salut|coucou|ca va|comment ca va|au revoir|a bientot|bonne nuit|bonne journee|oui|ouais|non|d accord|dac|\
     entendu|compris|bien|tres bien|bien sur|parfait|genial|c est bon|c est ca|c est parfait|ca marche|exactement|merci|\
     merci beaucoup|merci bien|s il te plait|s il vous plait|stp|svp|vas y|allez y|continuez|continuer|daccord|\

@@ -131,7 +131,8 @@ export function openApp(t, script, { sdk = SDKS['ai 7'], server = ROUTE, provide
     const onFinish = ({ messages }) => (app.saved = JSON.parse(JSON.stringify(messages)));
     await answer(turn, stream, { originalMessages: app.saved, onFinish, ...more.answering });
   }
-  const handle = server === ROUTE ? route : createTurns({ authorize: () => true, onError() {}, run, stallMs: more.stallMs }).handle;
+  const handle =
+    server === ROUTE ? route : createTurns({ authorize: () => true, onError() {}, run, stallMs: more.stallMs }).handle;
 
   app.fetch = async (url, init = {}) => {
     const request = new Request(url, init);

@@ -16,9 +16,9 @@ from scipy import optimize, sparse
 
 ROOT = Path(__file__).resolve().parents[2]
 OWN = ROOT / "tests/data/dialogues"
-CUES, UNITS = 300, 8
+CUES, UNITS = 300, 10
 # The chances from which a message stays or moves with no classifier.
-SURE = [0.945, 0.93]
+SURE = [0.968, 0.9]
 STAYS, MOVES, NEITHER = range(3)
 draw = random.Random(1)
 is_held = lambda path: path.name.startswith("held") or len(sys.argv) > 2 and re.search(sys.argv[2], path.name)
@@ -31,7 +31,7 @@ def judged(name, agents, queries, weight, has_table=True):
     for query, (other, is_small_talk, cues, signals) in zip(queries, map(json.loads, printed.stdout.splitlines())):
         outcome = STAYS if query["agent"] == query["previous"] else MOVES if query["agent"] == other else NEITHER
         if not is_small_talk:
-            yield {"name": name, "text": query["text"], "outcome": outcome, "cues": cues, "signals": signals, "weight": weight}
+            yield {"name": name, "text": query["text"], "outcome": outcome, "cues": cues[0], "closing": cues[1], "signals": signals, "weight": weight}
 
 
 def variants(name, agents, queries, weight):
@@ -99,7 +99,7 @@ def choose_cues(rows):
 
 
 def signals_of(rows, weights):
-    return np.array([[sum(weights.get(cue, 0) for cue in row["cues"]) / 4, *row["signals"][1:], 1] for row in rows])
+    return np.array([[*(sum(weights.get(cue, 0) for cue in row[part]) / 4 for part in ("cues", "closing")), *row["signals"][2:], 1] for row in rows])
 
 
 def chances(signals, inner, outer):

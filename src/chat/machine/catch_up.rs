@@ -292,7 +292,6 @@ impl Step<'_, '_> {
             {
                 self.chat.standing = Standing::Behind;
                 self.report(Event::Started);
-                self.emit(Effect::Mend { tail: if self.is_last_step_open() { Tail::Cut } else { Tail::Ended } });
                 self.emit(Effect::MovedOn { keeps_answer: true });
             }
             Place::Unknown => {

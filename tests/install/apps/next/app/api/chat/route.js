@@ -10,7 +10,14 @@ const turns = createTurns({
   async run(turn) {
     if (++attempts === 1) throw new Error('429 Too Many Requests');
     const delta = `answered ${(await uiMessages(turn)).length} message at attempt ${attempts}`;
-    for (const chunk of [{ type: 'start' }, { type: 'text-start', id: 't' }, { type: 'text-delta', id: 't', delta }, { type: 'text-end', id: 't' }, { type: 'finish' }]) turn.write(chunk);
+    for (const chunk of [
+      { type: 'start' },
+      { type: 'text-start', id: 't' },
+      { type: 'text-delta', id: 't', delta },
+      { type: 'text-end', id: 't' },
+      { type: 'finish' },
+    ])
+      turn.write(chunk);
   },
 });
 
