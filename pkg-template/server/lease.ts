@@ -37,6 +37,7 @@ export class Lease {
   model: string | undefined;
   /** `answer()` has been called in this run. */
   hasAnswered = false;
+  isByHand = false;
   held: Held | undefined;
   onStop: (() => void) | undefined;
   readonly #over = new AbortController();
@@ -106,6 +107,7 @@ export class Lease {
     if ('error' in input) throw input.error;
     // A later run would not know which tools had run.
     if (isNew && work.runs > 1 && work.isResumed) throw new LostError("keepturn: the store has lost the turn's log");
+    this.isByHand = input.isByHand === true && work.runs === 1;
     this.turn = new Turn(this, input);
   }
 

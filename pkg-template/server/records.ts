@@ -54,10 +54,12 @@ export interface Stored {
   body: Body;
   context?: unknown;
   isWhole?: boolean;
+  /** It is the person's Send now. */
+  isByHand?: boolean;
 }
 
-export function bodyRecord({ context, isWhole }: Stored, text: string): string {
-  return `${JSON.stringify({ context, isWhole })}\n${text}`;
+export function bodyRecord({ context, isWhole, isByHand }: Stored, text: string): string {
+  return `${JSON.stringify({ context, isWhole, isByHand })}\n${text}`;
 }
 
 export function storedOf(record: string): Stored {

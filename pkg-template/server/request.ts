@@ -30,7 +30,14 @@ export class Refusal extends Error {
 export type Action = 'send' | 'steer' | 'queue' | 'stop' | 'resume';
 
 export type Asked = { conversation: string } & (
-  | { type: 'input'; command: Extract<TurnCommand, { type: 'offer' }>; text: string; body: Body; isWhole: boolean }
+  | {
+      type: 'input';
+      command: Extract<TurnCommand, { type: 'offer' }>;
+      text: string;
+      body: Body;
+      isWhole: boolean;
+      isByHand: boolean;
+    }
   | { type: 'command'; command: TurnCommand }
   | { type: 'news'; command: Extract<TurnCommand, { type: 'ask' }> }
   | { type: 'stream'; message: string | undefined; place: Partial<Place> }
@@ -223,5 +230,6 @@ export async function parse(request: Request, named: string | undefined, given: 
     text: text ?? JSON.stringify(body),
     body,
     isWhole: query.has('whole'),
+    isByHand: pageOf(request).has('now'),
   };
 }

@@ -56,12 +56,13 @@ export function createTurns<Context = unknown>(options: TurnsOptions<Context>): 
     context: unknown,
     url: string,
   ): Promise<Response> {
-    const { conversation, command, body, text, isWhole } = asked;
+    const { conversation, command, body, text, isWhole, isByHand } = asked;
     if (driver.stage !== 'open') throw new Refusal(503, 'The server is shutting down.');
     // Every run gets the same, whichever process makes it.
     const stored = {
       body,
       isWhole,
+      isByHand,
       context: context === undefined ? undefined : JSON.parse(json(context, 'options.context')),
     };
     const reply = await driver.holding(conversation, async (held) => {

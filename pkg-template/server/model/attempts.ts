@@ -73,7 +73,7 @@ export class Attempts {
         const wait =
           next?.type === 'wait' ? next : isUrgent ? undefined : (shared.ask(this.#id, this.index) as Wait | undefined);
         // A call that may not wait for the others gets a refusal of its own.
-        if (!wait || !supervisor.sitsOut(wait)) {
+        if (!wait || !supervisor.sitsOut(wait, wait !== next)) {
           if (!next || (await supervisor.next(true))?.type === 'go') break;
           continue;
         }

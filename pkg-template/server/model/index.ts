@@ -68,5 +68,5 @@ export function underLedger(model: LanguageModel, lease: Lease): KeptModel | und
   if (!poolOf(model) && rules === undefined) return undefined;
   pool ??= new Pool([model], { stallMs });
   if (typeof model === 'object') implicitPools.set(model, pool);
-  return modelOf({ pool, supervise: byLedger(pool, lease) });
+  return modelOf({ pool, supervise: byLedger(pool, lease), isByHand: lease.isByHand });
 }

@@ -20,7 +20,7 @@ export interface Supervisor {
   /** With `goesOn`, a `go` is counted as the next attempt. */
   next(goesOn: boolean): Promise<Next | undefined>;
   /** Whether the call waits that out, or else passes its error on. */
-  sitsOut(wait: Wait): boolean;
+  sitsOut(wait: Wait, isForOthers?: boolean): boolean;
   /** The call was aborted in that wait. */
   abandoned?(wait: Wait): void;
   show?(wait: Wait | undefined): void;
@@ -80,7 +80,9 @@ export function byLedger(pool: Pool, lease: Lease): Supervise {
         );
       },
       next: async (goesOn) => nextOf(await lease.hold({ type: 'hold', goesOn })),
-      sitsOut({ until }) {
+      sitsOut({ until }, isForOthers) {
+        // The ledger, and so the banner, knows only of the call's own failures.
+        if (isForOthers) return until - Date.now() <= SHORT_WAIT_MS;
         const canPark = driver.settings.rules !== undefined && !output.hasOwnChunks;
         return canPark
           ? driver.stage === 'open' && until - Date.now() <= SHORT_WAIT_MS
