@@ -1,6 +1,13 @@
-export { type AutoReply, type AutoReplyOptions, type TurnEvent, createAutoReply } from './core/auto-reply.js';
+export {
+  type AutoReply,
+  type AutoReplyOptions,
+  type Failure,
+  type TurnEvent,
+  createAutoReply,
+} from './core/auto-reply.js';
 export { type ClassifyOptions, classify } from './core/classify.js';
 export { type Preview, type Settings, loadSettings } from './core/settings.js';
+export { type Said, type SendKeeper, type SendKeeperOptions, type Sending, keepSend } from './send/index.js';
 export { init } from './core/wasm.js';
 export type { FetchOptions } from './stream/connection.js';
 export { createFetch } from './stream/fetch.js';

@@ -36,22 +36,24 @@ export type TurnEvent =
   | { type: 'finished' }
   /** The person pressed Stop. */
   | { type: 'stopped' }
-  | {
-      type: 'failed';
-      turn: string;
-      error: unknown;
-      /** Text or a tool call had arrived. */
-      partial?: boolean;
-      /** A tool step had finished, so a new burst begins. */
-      progress?: boolean;
-      /** The request approved a tool, and its answer was lost. */
-      mayHaveRun?: boolean;
-      /** Only this page knows the request, so a reloaded page or another tab must not send in its place. */
-      tabBound?: boolean;
-      /** The model that failed, and its agent's list, to which auto-reply can fall back. */
-      model?: string;
-      models?: string[];
-    };
+  | ({ type: 'failed'; error: unknown } & Failure)
+  /** In place of the events above: how the turn stands, as often as you like. `at` is since when, in epoch milliseconds. */
+  | ({ type: 'status'; status: 'running' | 'finished' | 'stopped' | 'failed'; at?: number; error?: unknown } & Failure);
+
+export type Failure = {
+  turn: string;
+  /** Text or a tool call had arrived. */
+  partial?: boolean;
+  /** A tool step had finished, so a new burst begins. */
+  progress?: boolean;
+  /** The request approved a tool, and its answer was lost. */
+  mayHaveRun?: boolean;
+  /** Only this page knows the request, so a reloaded page or another tab must not send in its place. */
+  tabBound?: boolean;
+  /** The model that failed, and its agent's list, to which auto-reply can fall back. */
+  model?: string;
+  models?: string[];
+};
 
 export interface AutoReply {
   report(event: TurnEvent): void;
@@ -141,7 +143,7 @@ export function createEngine(options: AutoReplyOptions, machine?: MachineListene
       wasm.input(id, fields, textEnd, end, status);
     },
     report(event) {
-      const hasError = isObject(event) && event.type === 'failed';
+      const hasError = isObject(event) && (event.type === 'failed' || event.type === 'status');
       const fields = json(hasError ? { ...event, error: undefined } : event, 'event');
       const { textEnd, end, status } = inbox.put(hasError ? event.error : undefined);
       wasm.report(id, fields, textEnd, end, status);

@@ -40,6 +40,9 @@ async function ask(
   }
 }
 
+/** The memory keeps only the folded text. */
+const asTyped = (lesson: Lesson, text: string): Lesson => ({ ...lesson, text: text.trim().slice(0, 300) });
+
 /** Only the fields that routing reads: an app's own may not be plain data. */
 function known(agent: unknown): unknown {
   if (!isObject(agent)) return agent;
@@ -102,6 +105,7 @@ export async function createRouter(options: RouterOptions): Promise<Router> {
       const { classifier } = request;
       if (classifier) expectFunction(classifier, 'request.classifier');
       const step = own.value.begin(asked, text, memory.value) as Route | Prompt;
+      if ('lesson' in step) return { ...step, lesson: asTyped(step.lesson!, text) };
       if ('reason' in step) return step;
       return own.keep((router) =>
         memory.keep(
@@ -116,7 +120,8 @@ export async function createRouter(options: RouterOptions): Promise<Router> {
       const memory: Memory = {
         learn(text, agent) {
           expectString(text, 'text');
-          return own.value.learn(handle.value, text, json(agent, 'agent')) as Lesson | undefined;
+          const lesson = own.value.learn(handle.value, text, json(agent, 'agent')) as Lesson | undefined;
+          return lesson && asTyped(lesson, text);
         },
         list: () => (handle.value.list() as Lesson[]).map((lesson) => ({ ...lesson, text: lesson.text.normalize() })),
         forget(id) {

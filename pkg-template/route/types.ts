@@ -38,7 +38,7 @@ export interface Scope {
 
 /** One person's corrections and the classifier's answers to them. It holds their text, and only the app stores it. */
 export interface Memory {
-  /** It learns nothing from a follow-up or a greeting. */
+  /** A greeting teaches nothing, and what reads as a follow-up holds only where it begins a chat. */
   learn(text: string, agent: string): Lesson | undefined;
   /** Oldest first. */
   list(): Lesson[];

@@ -26,6 +26,7 @@ export class Events {
   #waitingSince: number | undefined;
   #stallTimer: ReturnType<typeof setTimeout> | undefined;
   #isReconnecting = false;
+  #finalCount = 0;
 
   constructor(
     response: Response,
@@ -77,7 +78,7 @@ export class Events {
 
   /** How many events were signs of life. */
   get heard(): number {
-    return this.result ? 0 : this.#resumer.heard();
+    return this.result ? this.#finalCount : this.#resumer.heard();
   }
 
   takeWait(): string | undefined {
@@ -86,7 +87,7 @@ export class Events {
 
   readonly close = (): void => {
     if (this.result) return;
-    this.result = this.outcome;
+    [this.#finalCount, this.result] = [this.heard, this.outcome];
     this.#resumer.free();
     clearTimeout(this.#stallTimer);
     this.#over.abort();

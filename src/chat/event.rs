@@ -3,6 +3,7 @@
 use crate::failure::{self, Clock, Report, Verdict};
 use crate::input::{Checked, Input, MAX_ID};
 use crate::policy::{Cause, Gain, MAX_MODELS, Reason};
+use crate::time::Timestamp;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -42,6 +43,16 @@ pub enum Event {
     Progressed,
     Stopped,
     Failed(Failed),
+    /// How the turn stands, and since when. `Failed` names it, and has its error if it has one.
+    Status(Status, Option<Timestamp>, Failed),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Status {
+    Running,
+    Finished,
+    Stopped,
+    Failed,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,20 +83,21 @@ impl Event {
             return Err(event.must_be("an object with a type"));
         }
         let kind = event.field("type");
-        if kind.value == "failed" {
-            // A misspelt field would lose its guard.
-            event.object(&[
-                "type",
-                "turn",
-                "error",
-                "partial",
-                "progress",
-                "mayHaveRun",
-                "tabBound",
-                "model",
-                "models",
-            ])?;
-        }
+        const FIELDS: [&str; 11] = [
+            "status",
+            "at",
+            "type",
+            "turn",
+            "error",
+            "partial",
+            "progress",
+            "mayHaveRun",
+            "tabBound",
+            "model",
+            "models",
+        ];
+        // A misspelt field would lose its guard.
+        let failed = |fields: &[&str]| event.object(fields).and_then(|_| Failed::read(event, &error, clock));
         Ok(match kind.value.as_str() {
             Some("loaded") => Self::Loaded { turn: event.field("turn").id()? },
             Some("sent") => Self::Sent,
@@ -93,23 +105,35 @@ impl Event {
             Some("started") => Self::Started,
             Some("finished") => Self::Finished,
             Some("stopped") => Self::Stopped,
-            Some("failed") => Self::Failed(Failed {
-                turn: event.field("turn").id()?,
-                gain: match (event.field("progress").flag()?, event.field("partial").flag()?) {
-                    (true, _) => Gain::Progress,
-                    (false, true) => Gain::Answered,
-                    (false, false) => Gain::Refused,
-                },
-                partial: event.field("partial").flag()? || event.field("progress").flag()?,
-                may_have_run: event.field("mayHaveRun").flag()?,
-                tab_bound: event.field("tabBound").flag()?,
-                model: event.field("model").optional_id()?,
-                models: event.field("models").ids(MAX_MODELS)?,
-                verdict: failure::classify(&error, clock),
-                text: error.text.into(),
-                ..Failed::default()
-            }),
-            _ => return Err(kind.must_be("one of loaded, sent, typed, started, finished, stopped, failed")),
+            Some("failed") => Self::Failed(failed(&FIELDS[2..])?),
+            Some("status") => {
+                let status = event.field("status").one_of(&["running", "finished", "stopped", "failed"])?;
+                let status = [Status::Running, Status::Finished, Status::Stopped, Status::Failed][status];
+                Self::Status(status, event.field("at").optional_time()?, failed(&FIELDS)?)
+            }
+            _ => return Err(kind.must_be("one of loaded, sent, typed, started, finished, stopped, failed, status")),
+        })
+    }
+}
+
+impl Failed {
+    fn read(event: &Input, error: &Report, clock: Clock) -> Checked<Self> {
+        let (has_progress, partial) = (event.field("progress").flag()?, event.field("partial").flag()?);
+        Ok(Self {
+            turn: event.field("turn").id()?,
+            gain: match (has_progress, partial) {
+                (true, _) => Gain::Progress,
+                (false, true) => Gain::Answered,
+                (false, false) => Gain::Refused,
+            },
+            partial: partial || has_progress,
+            may_have_run: event.field("mayHaveRun").flag()?,
+            tab_bound: event.field("tabBound").flag()?,
+            model: event.field("model").optional_id()?,
+            models: event.field("models").ids(MAX_MODELS)?,
+            verdict: failure::classify(error, clock),
+            text: error.text.into(),
+            ..Self::default()
         })
     }
 }

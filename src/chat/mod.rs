@@ -10,7 +10,7 @@ pub mod store;
 
 pub use crate::policy::{Pending, Reason, SendType, preview};
 pub use countdown::{Claim, Command, Countdown, Effects, Purpose, Rival, World};
-pub use event::{Event, Failed, Options};
+pub use event::{Event, Failed, Options, Status};
 pub use observer::Happened;
 pub use record::Continuation;
 pub use state::{Action, Phase, State, Storage};

@@ -25,8 +25,11 @@ pub(super) fn read(words: &Words, now: Timestamp) -> Option<Verdict> {
     let inside = words.text.get(words.start(mark).checked_sub(1)?..)?.strip_prefix(OPENING)?.split_once(')')?.0;
     let mut fields = inside.split(',').map(str::trim_ascii);
     let kind = Kind::named(fields.next()?)?;
-    let number =
-        |name| fields.clone().find_map(|field| field.strip_prefix(name)?.split(' ').next()?.parse::<u64>().ok());
+    let number = |name| {
+        fields
+            .clone()
+            .find_map(|field| field.strip_prefix(name)?.split(' ').next()?.split('.').next()?.parse::<u64>().ok())
+    };
     let wait = number("wait ").map(|seconds| seconds.min(END_OF_TIME as u64 / 1000) as i64 * SECOND);
     Some(Verdict {
         kind,

@@ -8,6 +8,9 @@ use crate::hash;
 use crate::input::{Checked, Input, MAX_ID};
 use serde::Serialize;
 
+/// With no more chance than this that it follows up, a message is judged as a first one is.
+const UNLIKELY: f32 = 0.02;
+
 pub struct Request<'a> {
     pub text: &'a str,
     pub folded: &'a str,
@@ -108,7 +111,7 @@ impl Router {
         let answered_by = memory
             .answered(request.folded)
             .filter(|by| *by != agent && request.previous.as_deref().is_none_or(|previous| previous == *by));
-        if route.reason == RouteReason::Pinned && answered_by.is_some() {
+        if route.reason == RouteReason::Pinned && answered_by.is_some() && !self.reads_as_follow_up(request.folded) {
             route.lesson = memory.correct(self, request.folded, agent);
         }
         memory.note_route(request.folded, agent);
@@ -136,7 +139,9 @@ impl Router {
         if is_small_talk(request.folded) {
             return to(self.last_resort(request), if previous.is_some() { FollowUp } else { Trivial });
         }
-        let recalled = memory.into_iter().flat_map(|memory| memory.recall(self, request.folded, self.context(request)));
+        let is_follow_up = || previous.is_some() && self.reads_as_follow_up(request.folded);
+        let recalled =
+            memory.into_iter().flat_map(|memory| memory.recall(request.folded, self.context(request), !is_follow_up()));
         if let Some(agent) = recalled.into_iter().find_map(|slug| self.candidate(Some(slug), &request.scope)) {
             return to(agent, Cached);
         }
@@ -151,7 +156,7 @@ impl Router {
             if stays >= sure.stays && guess == previous {
                 return to(previous, FollowUp);
             }
-            let is_clear = hint.confident && hint.ranked[0].0 == guess && !request.has_classifier;
+            let is_clear = hint.confident && hint.ranked[0].0 == guess && (stays < UNLIKELY || !request.has_classifier);
             if guess != previous && (moves >= sure.moves && !self.fits_excluded_agent(request) || is_clear) {
                 return to(guess, RouteReason::Local);
             }

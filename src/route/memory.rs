@@ -34,7 +34,7 @@ struct Lesson {
 pub struct Learnt {
     /// For `forget`.
     pub id: String,
-    /// The start of the message, in lower case.
+    /// The start of the message. In a list it is in lower case.
     pub text: String,
     pub agent: String,
     #[cfg_attr(feature = "types", ts(type = "'person' | 'classifier'"))]
@@ -123,9 +123,9 @@ impl Memory {
         Ok(self.correct(router, folded, &slug))
     }
 
-    /// The person's correction. A follow-up belongs to whichever agent came before it, and teaches nothing.
+    /// The person's correction. One that reads as a follow-up is no example, and holds only where it begins a chat.
     pub(super) fn correct(&mut self, router: &Router, folded: &str, agent: &str) -> Option<Learnt> {
-        if folded.trim().is_empty() || is_small_talk(folded) || router.reads_as_follow_up(folded) {
+        if folded.trim().is_empty() || is_small_talk(folded) {
             return None;
         }
         self.add(router, folded, agent, None, true);
@@ -163,13 +163,12 @@ impl Memory {
     }
 
     /// The agents that this whole message is known to go to, a correction first.
-    pub(super) fn recall(&self, router: &Router, folded: &str, context: u64) -> impl Iterator<Item = &str> {
+    pub(super) fn recall(&self, folded: &str, context: u64, heeds_corrections: bool) -> impl Iterator<Item = &str> {
         let message = message_hash(folded);
         let known = move |context: Option<String>| {
             self.lessons.iter().find(|lesson| lesson.message == message && lesson.context == context)
         };
-        // An older memory may have learnt a follow-up.
-        let corrected = known(None).filter(|_| !router.reads_as_follow_up(folded));
+        let corrected = known(None).filter(|_| heeds_corrections);
         [corrected, known(Some(hex(context)))].into_iter().flatten().map(|lesson| lesson.agent.as_str())
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 const CLOSED_EARLY: &str = "The provider's stream ended without a finish reason.";
 
-/// What an AI SDK stream has said so far.
+/// What a stream has said so far.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(export))]
 pub struct Outcome {

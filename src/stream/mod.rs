@@ -5,6 +5,7 @@ mod cursor;
 pub mod framing;
 mod merge;
 mod protocol;
+mod providers;
 mod resume;
 
 pub use ai_sdk::Outcome;

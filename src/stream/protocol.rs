@@ -1,6 +1,6 @@
 //! Which protocol a stream speaks, and whether its last event has come.
 
-use super::ai_sdk;
+use super::{ai_sdk, providers};
 use crate::answer::End;
 use crate::input;
 use serde_json::Value;
@@ -13,6 +13,7 @@ pub enum Protocol {
     OpenAiChat,
     OpenAiResponses,
     Anthropic,
+    Gemini,
     AgUi,
 }
 
@@ -60,6 +61,7 @@ fn recognise(event: &Value) -> Protocol {
         "RUN_STARTED" => Protocol::AgUi,
         "response.created" => Protocol::OpenAiResponses,
         _ if event["choices"].is_array() => Protocol::OpenAiChat,
+        _ if event["candidates"].is_array() || event["promptFeedback"].is_object() => Protocol::Gemini,
         _ => Protocol::Unknown,
     }
 }
@@ -92,6 +94,9 @@ impl Progress {
             self.protocol = recognise(&parse(data));
             self.is_guess = self.protocol == Protocol::AiSdk && *type_of(data) == *b"start";
         }
+        if !matches!(self.protocol, Protocol::AiSdk | Protocol::AgUi) {
+            providers::note(&mut self.ai_sdk.outcome, self.protocol, data);
+        }
         let is_last = match self.protocol {
             // An app that writes its own events often leaves `finish` out.
             Protocol::AiSdk if data.trim_ascii() == b"[DONE]" => {
@@ -115,6 +120,7 @@ impl Progress {
                 )
             }
             Protocol::Anthropic => matches!(&*type_of(data), b"message_stop" | b"error"),
+            Protocol::Gemini => self.ai_sdk.outcome.end.is_some() || find(data, b"\"finishReason\"").is_some(),
             // A stream may hold several runs.
             Protocol::AgUi => return self.has_ended = matches!(&*type_of(data), b"RUN_FINISHED" | b"RUN_ERROR"),
         };

@@ -31,7 +31,7 @@ fn no_request_ever_gets_an_agent_outside_its_candidates() {
                 memory.learn(&router, text, &Input::new(&json!(named), "agent")).ok();
             }
             let request = Request::read(&Input::new(&fields, "request"), text, text, &router).unwrap();
-            let route = match router.begin(&request, Some(&memory)) {
+            let route = match router.begin(&request, Some(&mut memory)) {
                 Step::Done(route) => route,
                 Step::Ask(_) => router.conclude(&request, Some(named), Some(&mut memory)),
             };

@@ -61,7 +61,9 @@ test('the same request to another agent is learnt, across an export, and can be 
   await router.resolve({ text, selected: 'billing', memory: first });
   const memory = router.createMemory(first.export());
   const { lesson } = await router.resolve({ text, selected: 'travel', previous: 'billing', memory });
-  assert.deepEqual(memory.list(), [{ id: lesson.id, text: text.toLowerCase(), agent: 'travel', source: 'person' }]);
+  assert.deepEqual(memory.list(), [
+    { id: lesson.id, text: lesson.text.toLowerCase(), agent: 'travel', source: 'person' },
+  ]);
   assert.deepEqual(router.preview({ text, memory }), { agent: 'travel', reason: 'cached' });
   memory.forget(lesson.id);
   assert.deepEqual([memory.list(), router.preview({ text, memory })], [[], router.preview({ text })]);
@@ -72,7 +74,8 @@ test('chatting with a pinned agent teaches nothing, nor does a follow-up that is
   for (const text of ['Refund my order', 'make it shorter', 'Why?'])
     await router.resolve({ text, selected: 'travel', previous: 'travel', memory });
   await router.resolve({ text: 'make it shorter', selected: 'mail', previous: 'travel', memory });
-  assert.deepEqual([memory.learn('Why?', 'travel'), memory.list()], [undefined, []]);
+  assert.deepEqual(memory.list(), []);
+  memory.learn('make it shorter', 'travel');
   assert.equal(router.preview({ text: 'make it shorter', previous: 'billing', memory }).agent, 'billing');
 });
 

@@ -8,3 +8,5 @@ declare const lastMessage: { id: string; text: string } | undefined;
 declare function saveMessages(conversation: string, messages: import('ai').UIMessage[]): Promise<void>;
 declare function loadMessages(conversation: string): Promise<import('ai').UIMessage[]>;
 declare function signedInUser(request: Request): Promise<string>;
+declare const transcript: { role: 'user' | 'assistant'; content: string }[];
+declare function runAgain(action: import('keepturn').Action): Promise<void>;

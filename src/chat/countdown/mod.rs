@@ -5,13 +5,14 @@ mod phase;
 mod reports;
 mod sending;
 mod sharing;
+mod status;
 mod tab;
 
 pub use sending::{Claim, Purpose, Rival};
 
 use super::record::{Choices, Continuation, Failure, Record, Running, TabId};
 use super::store::{Address, Store};
-use super::{Action, Event, Happened, Options, Phase, State};
+use super::{Action, Event, Happened, Options, Phase, State, Status};
 use crate::failure::Kind;
 use crate::hash;
 use crate::policy::rules::{self, Rule, Rulebook};
@@ -194,6 +195,11 @@ impl Countdown {
         });
 
         let happened = match &command {
+            Command::Report(Event::Status(Status::Finished, ..))
+                if self.tab.status.as_ref().is_some_and(|known| known.status != Status::Finished) =>
+            {
+                Happened::Finished
+            }
             Command::Report(Event::Finished) if !self.has_failure() && self.tab.error.is_none() => Happened::Finished,
             Command::Report(Event::Sent) => Happened::MovedOn,
             _ => Happened::Nothing,

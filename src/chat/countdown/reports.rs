@@ -11,7 +11,7 @@ impl Countdown {
     pub(super) fn report(&mut self, event: Event) {
         // A keystroke, or a turn coming on screen again, says nothing of how a send went.
         let is_same_turn = matches!(&event, Event::Loaded { turn } if self.tab.turn.as_ref() == Some(turn));
-        if !is_same_turn && !matches!(event, Event::Typed | Event::Steered) {
+        if !is_same_turn && !matches!(event, Event::Typed | Event::Steered | Event::Status(..)) {
             self.tab.unconfirmed = None;
         }
         match event {
@@ -24,6 +24,7 @@ impl Countdown {
             Event::Progressed => self.succeeded(Attempts::progressed),
             Event::Stopped => self.cancel(),
             Event::Failed(failed) => self.failed(failed),
+            Event::Status(status, at, failed) => self.status(status, at, failed),
         }
     }
 

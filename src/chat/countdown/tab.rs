@@ -28,6 +28,7 @@ pub struct Tab {
     /// It has shown the present failure's countdown.
     pub saw_countdown: bool,
     pub is_away: bool,
+    pub status: Option<super::status::Known>,
     pub attempt: Option<Attempt>,
     /// The last send's key and failure, until an event shows that the app took it up.
     pub unconfirmed: Option<(String, Failure)>,

@@ -155,7 +155,7 @@ impl Step<'_, '_> {
             Request::Preparing(Intent::Stopped) => None,
             Request::Preparing(intent) => Some(intent.clone()),
             // The host's own queue, or a send that went past `watch`.
-            _ if !chat.view.has_answer() && !(is_stopping && chat.view.turn == chat.turn) => {
+            _ if !(chat.view.has_answer() || is_stopping && chat.view.turn == chat.turn) => {
                 self.report(Event::Sent);
                 Some(Intent::Person(Message::New))
             }

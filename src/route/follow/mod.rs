@@ -14,6 +14,9 @@ const SIGNALS: usize = 30;
 /// The log odds from which a message is a follow-up by its wording alone, and so nothing to learn from.
 const PLAIN_FOLLOW_UP: f32 = 1.5;
 
+/// The score from which a message is all but one of an agent's examples.
+const LIKE_AN_EXAMPLE: f32 = 0.75;
+
 /// What a message is judged by after `previous`.
 pub struct Sequel {
     pub other: usize,
@@ -109,7 +112,13 @@ impl Router {
         // Shortness is not enough: "I was charged twice" is a request.
         let points_back =
             cues.iter().any(|cue| ["#back", "#edit", "#more", "#doubt", "^#link"].contains(&cue.as_str()));
-        points_back && wording::odds(&cues) >= PLAIN_FOLLOW_UP
+        let is_example = || {
+            self.compare(folded, &Scope::default(), None)
+                .ranked
+                .first()
+                .is_some_and(|(_, score)| *score >= LIKE_AN_EXAMPLE)
+        };
+        points_back && wording::odds(&cues) >= PLAIN_FOLLOW_UP && !is_example()
     }
 }
 

@@ -1,0 +1,206 @@
+// keepSend around the providers' own clients and a plain fetch, and a status in place of events.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import Anthropic from '@anthropic-ai/sdk';
+import { classify, createAutoReply, init, keepSend } from 'keepturn';
+import { agentScript, createTestProvider } from 'keepturn/testing';
+import OpenAI from 'openai';
+import { MINUTE, SECOND, fakeTime, stateOf } from '../support/chat-app.mjs';
+
+await init();
+
+const events = (...data) =>
+  new Response(
+    data.map((each) => `${each.type ? `event: ${each.type}\n` : ''}data: ${JSON.stringify(each)}\n\n`).join(''),
+    {
+      headers: { 'content-type': 'text/event-stream' },
+    },
+  );
+
+/** Sends "Go" through `ask`, lets `ms` pass, and returns what was sent and how it stands. */
+async function outcomeOf(t, ask, fetch, ms = 30 * SECOND) {
+  const [{ pass }, sent] = [fakeTime(t), []];
+  const send = (message, sending) => (sent.push(sending.action?.type ?? message.text), ask(sending, message));
+  const keep = keepSend({ conversation: t.name, defaultEnabled: true, fetch, send });
+  t.after(() => keep.dispose());
+  void keep.send({ id: 'first', text: 'Go' });
+  await pass(ms);
+  return [sent.join(' '), stateOf(keep)];
+}
+
+async function withOpenAi({ fetch }) {
+  const client = new OpenAI({
+    baseURL: 'http://provider.test/v1',
+    apiKey: 'none',
+    fetch,
+    maxRetries: 0,
+    timeout: 60 * MINUTE,
+  });
+  const messages = [{ role: 'user', content: 'Go' }];
+  await (
+    await client.chat.completions.create({ model: 'any', messages, stream: true })
+  )
+    .toReadableStream()
+    .pipeTo(new WritableStream());
+}
+
+/** It reads whatever comes, and sees no failure in any of it. */
+const carelessly = async ({ fetch }) => {
+  const body = JSON.stringify({ model: 'any', stream: true, messages: [{ role: 'user', content: 'Go' }] });
+  await (await fetch('http://provider.test/v1/chat/completions', { method: 'POST', body })).text();
+};
+
+for (const [client, ask] of Object.entries({ "OpenAI's client": withOpenAi, 'a careless fetch': carelessly }))
+  for (const [trouble, outcome, ms] of [
+    ['unavailable', ['Go retry', 'idle']],
+    ['unreachable', ['Go retry', 'idle']],
+    ['empty', ['Go retry', 'idle']],
+    ['cut', ['Go reply', 'idle']],
+    ['early_close', ['Go reply', 'idle']],
+    ['error_in_text', ['Go reply', 'idle']],
+    ['silence', ['Go retry', 'idle'], 6 * MINUTE],
+    ['no_credit', ['Go', 'stopped: no_rule']],
+  ])
+    test(`${client}, ${trouble}: ${outcome.join(', ')}`, async (t) => {
+      const provider = createTestProvider({ answer: agentScript({ steps: 0 }).answer });
+      provider.fail({ trouble });
+      assert.deepEqual(await outcomeOf(t, ask, provider.fetch, ms), outcome);
+    });
+
+const begun = [
+  { type: 'message_start', message: { content: [], usage: {} } },
+  { type: 'content_block_start', index: 0, content_block: { type: 'text', text: '' } },
+  { type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text: 'An "error" is a word' } },
+];
+const ended = (reason) => [
+  { type: 'message_delta', delta: { stop_reason: reason }, usage: {} },
+  { type: 'message_stop' },
+];
+const gemini = (finishReason) => ({ candidates: [{ content: { parts: [{ text: 'Half' }] }, finishReason }] });
+const responses = [{ type: 'response.created' }, { type: 'response.output_text.delta', delta: 'Half' }];
+const withAnthropic = ({ fetch }) =>
+  new Anthropic({ apiKey: 'none', fetch, maxRetries: 0 }).messages
+    .stream({ model: 'any', max_tokens: 9, messages: [] })
+    .done();
+
+for (const [name, first, outcome, ask = carelessly] of [
+  ['Anthropic, whole', () => events(...begun, ...ended('end_turn')), ['Go', 'idle'], withAnthropic],
+  [
+    'Anthropic, overloaded in mid-text',
+    () => events(...begun, { type: 'error', error: { type: 'overloaded_error' } }),
+    ['Go reply', 'idle'],
+    withAnthropic,
+  ],
+  [
+    'Anthropic, at its length limit',
+    () => events(...begun, ...ended('max_tokens')),
+    ['Go', 'stopped: no_rule'],
+    withAnthropic,
+  ],
+  ['Gemini, whole', () => events(gemini(), gemini('STOP')), ['Go', 'idle']],
+  ['Gemini, closed early', () => events(gemini()), ['Go reply', 'idle']],
+  ['Gemini, blocked', () => events({ promptFeedback: { blockReason: 'SAFETY' } }), ['Go', 'stopped: no_rule']],
+  [
+    'Responses, whole',
+    () => events(...responses, { type: 'response.completed', response: { error: null } }),
+    ['Go', 'idle'],
+  ],
+  [
+    'Responses, failed',
+    () => events(...responses, { type: 'response.failed', response: { error: { code: 'server_error' } } }),
+    ['Go reply', 'idle'],
+  ],
+  ['an error as the only event', () => events({ error: { message: 'Overloaded' } }), ['Go retry', 'idle']],
+  ['a protocol of its own', () => events({ token: 'Hi' }), ['Go', 'idle']],
+  ['plain text', () => new Response('Hello'), ['Go', 'idle']],
+  ['JSON', () => Response.json({ answer: 'Hello', error: null }), ['Go', 'idle']],
+  ['a JSON error with a 200', () => Response.json({ error: 'Rate limit reached' }), ['Go retry', 'idle']],
+  [
+    "a backend's own word on its 500",
+    () => Response.json({ detail: 'No. (keepturn: billing)' }, { status: 500 }),
+    ['Go', 'stopped: no_rule'],
+  ],
+  ['a 504, which may have run', () => new Response('', { status: 504 }), ['Go', 'stopped: may_have_run']],
+])
+  test(`${name}: ${outcome.join(', ')}`, async (t) => {
+    const answers = [first];
+    const fetch = async () => answers.shift()?.() ?? events(...begun, ...ended('end_turn'));
+    assert.deepEqual(await outcomeOf(t, ask, fetch), outcome);
+  });
+
+test('a send that uses no fetch is continued once it has said that some of the answer came', async (t) => {
+  const ask = ({ action, partial }) => action || (partial(), Promise.reject(new Error('socket hang up')));
+  assert.deepEqual(await outcomeOf(t, ask), ['Go reply', 'idle']);
+});
+
+test('Stop aborts the send and sends nothing, and a countdown goes on after a reload', async (t) => {
+  const [{ pass }, sent] = [fakeTime(t), []];
+  async function send({ id }, { signal, action }) {
+    sent.push(id);
+    if (id === 'stopped')
+      await new Promise((_, reject) => signal.addEventListener('abort', () => reject(new Error('503'))));
+    else if (!action) throw new Error('Rate limit reached. Try again in 60s');
+  }
+  const options = { conversation: t.name, defaultEnabled: true, send };
+  const keep = keepSend(options);
+  void keep.send({ id: 'stopped', text: 'Go' });
+  await pass(SECOND);
+  await keep.stop();
+  await pass(MINUTE);
+  await keep.send({ id: 'limited', text: 'Go' });
+  keep.dispose();
+  const reloaded = keepSend({ ...options, last: { id: 'limited', text: 'Go' } });
+  await pass(59 * SECOND);
+  assert.deepEqual(sent, ['stopped', 'limited']);
+  await pass(10 * SECOND);
+  assert.deepEqual([sent, stateOf(reloaded)], [['stopped', 'limited', 'limited'], 'idle']);
+  reloaded.dispose();
+});
+
+function withStatus(t) {
+  const [{ pass }, sent] = [fakeTime(t), []];
+  const auto = createAutoReply({
+    conversation: t.name,
+    defaultEnabled: true,
+    send: ({ attempt }) => void sent.push(attempt),
+  });
+  t.after(auto.dispose);
+  return {
+    pass,
+    sent,
+    auto,
+    tell: (turn, status, more) => auto.report({ type: 'status', turn, status, error: '503', ...more }),
+  };
+}
+
+test('a status that is passed twice gets one send, and a later failure of the same turn another', async (t) => {
+  const { pass, sent, tell } = withStatus(t);
+  tell('a', 'running');
+  const at = Date.now();
+  for (let times = 0; times < 3; times++) await [tell('a', 'failed', { at }), pass(MINUTE)][1];
+  assert.deepEqual(sent, [1]);
+  tell('a', 'failed', { at: Date.now() });
+  await pass(MINUTE);
+  tell('b', 'running');
+  tell('b', 'failed');
+  tell('c', 'running');
+  await pass(MINUTE);
+  assert.deepEqual(sent, [1, 2]);
+});
+
+for (const [when, at] of [
+  ['long ago', () => Date.now() - 60 * MINUTE],
+  ['at a time that is not known', () => undefined],
+])
+  test(`a chat that failed ${when} sends nothing when it is opened`, async (t) => {
+    const { pass, sent, auto, tell } = withStatus(t);
+    tell('a', 'failed', { at: at() });
+    await pass(MINUTE);
+    assert.deepEqual([sent, stateOf(auto)], [[], 'stopped: woke_late']);
+  });
+
+test("a backend's mark outranks the words around it", () => {
+  const { kind, retryAt } = classify('Invalid API key (keepturn: rate_limit, status 429, wait 20.5 s)', { now: 0 });
+  assert.deepEqual([kind, retryAt], ['rate_limit', 20_000]);
+});
