@@ -1,5 +1,7 @@
 import type { KeeperOptions } from '../adapters/keeper.js';
-import { expectFunction } from '../core/arguments.js';
+import { expectFunction, isObject } from '../core/arguments.js';
+import { tellDeveloper } from '../core/developer.js';
+import { type Codex, codexOf } from './codex.js';
 import type { PromptParameters, RpcResponse } from './host.js';
 import { SessionKeeper } from './session.js';
 
@@ -31,6 +33,17 @@ type Requests = Map<unknown, (response: RpcResponse) => void>;
 /** The holds of each of the agent's requests, by id. */
 type Dialogs = Map<unknown, (() => void)[]>;
 
+interface Connection {
+  write(message: unknown): Promise<void>;
+  awaited: Requests;
+  dialogs: Dialogs;
+  codex?: Codex;
+  /** It speaks a later version of ACP than 1, where a prompt's result does not say how the turn has ended. */
+  isForeign?: boolean;
+}
+
+const LOST = 'The connection to the agent was lost.';
+
 /** How the ids of the requests that we make ourselves begin. */
 const OWN_REQUEST = 'keepturn-model-';
 
@@ -40,7 +53,7 @@ const DIALOGS = new Set(['session/request_permission', 'elicitation/create']);
 export class Sessions {
   readonly #options: SessionsOptions;
   readonly #sessions = new Map<string, SessionKeeper>();
-  #connection: { write(message: unknown): Promise<void>; awaited: Requests } | undefined;
+  #connection: Connection | undefined;
   /** Settles when the client's last message has gone out. */
   #written: Promise<unknown> | undefined;
   #ownRequests = 0;
@@ -62,11 +75,14 @@ export class Sessions {
           prompt: (parameters) => this.#options.prompt(parameters),
           models: () => this.#options.models?.(sessionId),
           isModelPicked: () => this.#picked.has(sessionId),
+          codex: () => this.#connection?.codex,
+          isForeign: () => this.#connection?.isForeign === true,
           cancel: () => this.#cancel(sessionId),
           setModel: (model) => this.#setModel(sessionId, model),
         },
       );
       this.#sessions.set(sessionId, session);
+      if (this.#connection?.isForeign) session.disconnected();
     }
     return session;
   }
@@ -77,10 +93,10 @@ export class Sessions {
     const awaited: Requests = new Map();
     const dialogs: Dialogs = new Map();
     const write = (message: unknown): Promise<void> => writer.write(message as Message);
-    this.#connection = { write, awaited };
+    const connection: Connection = (this.#connection = { write, awaited, dialogs });
     const closed = (): void => {
-      if (this.#connection?.write === write) for (const session of this.#sessions.values()) session.disconnected();
-      for (const respond of awaited.values()) respond({ error: 'The connection to the agent was lost.' });
+      if (this.#connection === connection) for (const session of this.#sessions.values()) session.disconnected();
+      for (const respond of awaited.values()) respond({ error: LOST });
       for (const release of [...dialogs.values()].flat()) release();
       awaited.clear();
     };
@@ -93,7 +109,7 @@ export class Sessions {
         closed();
         return controller.close();
       }
-      this.#incoming(value as RpcMessage, awaited, dialogs);
+      if (!connection.isForeign) this.#incoming(value as RpcMessage, connection);
       if (!String((value as RpcMessage).id).startsWith(OWN_REQUEST)) controller.enqueue(value);
       else await pull(controller);
     };
@@ -103,7 +119,7 @@ export class Sessions {
     });
     const writable = new WritableStream<Message>({
       write: (message) => {
-        const preparing = this.#outgoing(message as RpcMessage, awaited, dialogs);
+        const preparing = this.#outgoing(message as RpcMessage, connection);
         const writing = preparing ? preparing.then(() => write(message)) : write(message);
         this.#written = writing.catch(() => {});
         return writing;
@@ -124,12 +140,37 @@ export class Sessions {
     await this.#connection?.write({ jsonrpc: '2.0', method: 'session/cancel', params: { sessionId } });
   }
 
-  async #setModel(sessionId: string, value: string): Promise<void> {
+  async #setModel(sessionId: string, value: string): Promise<string | undefined> {
     const { write, awaited } = this.#connection!;
     const [id, configId] = [OWN_REQUEST + this.#ownRequests++, this.#options.modelOption ?? 'model'];
-    const answered = new Promise((resolve) => awaited.set(id, resolve));
+    const answered = new Promise<RpcResponse>((resolve) => awaited.set(id, resolve));
     await write({ jsonrpc: '2.0', id, method: 'session/set_config_option', params: { sessionId, configId, value } });
-    await answered;
+    const { result, error } = await answered;
+    if (error === LOST) throw new Error(LOST);
+    if (error) return undefined;
+    // An agent may also answer with success, and keep its model.
+    const option = [result?.configOptions].flat().find((each) => isObject(each) && each.id === configId);
+    return isObject(option) && typeof option.currentValue === 'string' ? option.currentValue : value;
+  }
+
+  #initialized(connection: Connection, { protocolVersion, agentInfo }: Record<string, unknown> = {}): void {
+    connection.codex = codexOf(agentInfo);
+    connection.isForeign = Number(protocolVersion) > 1;
+    if (!connection.isForeign) return;
+    tellDeveloper(
+      `keepturn: keepSessions() reads ACP version 1, and the connection that you watch has version ${String(protocolVersion)}. It works as before, with no auto-reply.`,
+    );
+    if (this.#connection === connection) for (const session of this.#sessions.values()) session.disconnected();
+  }
+
+  /** The client sets a model. Returns what to do with the response. */
+  #picking(sessionId: string): (response: RpcResponse) => void {
+    const wasPicked = this.#picked.has(sessionId);
+    this.#picked.add(sessionId);
+    return ({ error }) => {
+      if (!error) this.#picked.add(sessionId);
+      else if (!wasPicked) this.#picked.delete(sessionId);
+    };
   }
 
   #end(sessionId: string): void {
@@ -139,27 +180,32 @@ export class Sessions {
   }
 
   /** Returns what a prompt must wait for. */
-  #outgoing({ id, method, params }: RpcMessage, awaited: Requests, dialogs: Dialogs): Promise<unknown> | void {
+  #outgoing({ id, method, params }: RpcMessage, connection: Connection): Promise<unknown> | void {
+    const { awaited, dialogs } = connection;
+    if (method === 'initialize') return void awaited.set(id, ({ result }) => this.#initialized(connection, result));
     if (method === undefined) {
       for (const release of dialogs.get(id) ?? []) release();
       return void dialogs.delete(id);
     }
     const sessionId = params?.sessionId;
     if (typeof sessionId !== 'string' || sessionId === '') return;
+    // The person has gone on, so a failure from an earlier connection needs no reply.
+    if (connection.isForeign)
+      return method === 'session/prompt' ? this.#sessions.get(sessionId)?.report({ type: 'sent' }) : undefined;
     const setsModel =
       method === 'session/set_config_option' && params?.configId === (this.#options.modelOption ?? 'model');
     if (method === 'session/prompt')
       return this.session(sessionId)
         .prompted(params!)
         .then((respond) => awaited.set(id, respond));
-    if (setsModel || method === 'session/set_model') this.#picked.add(sessionId);
+    if (setsModel || method === 'session/set_model') awaited.set(id, this.#picking(sessionId));
     else if (method === 'session/load' || method === 'session/resume')
       awaited.set(id, this.session(sessionId).reopening(method === 'session/load'));
     else if (method === 'session/cancel') this.session(sessionId).report({ type: 'stopped' });
     else if (method === 'session/close' || method === 'session/delete') this.#end(sessionId);
   }
 
-  #incoming(message: RpcMessage, awaited: Requests, dialogs: Dialogs): void {
+  #incoming(message: RpcMessage, { awaited, dialogs }: Connection): void {
     const { id, method, params } = message;
     const session = this.#sessions.get(params?.sessionId as string);
     if (method === undefined) {

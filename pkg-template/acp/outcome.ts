@@ -1,5 +1,6 @@
 import { isObject } from '../core/arguments.js';
 import type { Sign } from '../generated/Sign.js';
+import { sessionFailureOf } from './codex.js';
 
 /** Names such as `error`, `vendor/errorMessage` and `sessionFailure`, and not `lastToolError` or `errorCount`. */
 const FAILURE_FIELD =
@@ -19,7 +20,11 @@ function failureIn(meta: unknown, depth: number): unknown {
 
 /** What to classify, if the result of `session/prompt` is not a success. Some agents hide a failure in `_meta`. */
 export function failureOf({ stopReason, _meta: meta }: Record<string, unknown>): unknown {
-  return failureIn(meta, 4) ?? (stopReason === 'end_turn' ? undefined : `stop reason: ${String(stopReason)}`);
+  return (
+    sessionFailureOf(meta) ??
+    failureIn(meta, 4) ??
+    (stopReason === 'end_turn' ? undefined : `stop reason: ${String(stopReason)}`)
+  );
 }
 
 /** What a `session/update` says of the answer. `running` has the ids of the tool calls that are not over. */
