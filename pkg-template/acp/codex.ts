@@ -7,8 +7,9 @@ import type { Kind } from '../generated/Kind.js';
 
 /** How Codex's own errors begin. */
 const ERROR_OPENING =
-  /^(Selected model is at capacity|We're currently experiencing high demand|stream disconnected before completion|exceeded retry limit, last status|unexpected status \d{3}|Connection failed: |request timed out)/;
+  /^(Selected model is at capacity|We['’]re currently experiencing high demand|stream disconnected before completion|exceeded retry limit, last status|unexpected status \d{3}|Connection failed: |request timed out)/;
 const REMARK_OPENING = /^(Warning: |Config warning: |\*Context compacted)/;
+const SESSION_FAILURE = ['jetbrains', 'air', 'sessionFailure'];
 const MODEL_OUTPUT = new Set<unknown>(['agent_message_chunk', 'agent_thought_chunk', 'tool_call', 'plan']);
 
 export interface Codex {
@@ -27,6 +28,12 @@ export function codexOf(info: unknown): Codex | undefined {
 export function noticeOf({ sessionUpdate: kind, messageId, content }: Record<string, unknown>): string | undefined {
   const text = kind === 'agent_message_chunk' && !messageId && isObject(content) ? content.text : undefined;
   return typeof text === 'string' && text.endsWith('\n\n') ? text.trim() || undefined : undefined;
+}
+
+/** Whether a warning says that one of the person's hooks has ended the turn, which then rightly has no answer. */
+export function isStoppedByHook(update: Record<string, unknown>): boolean {
+  const warning = update.sessionUpdate === 'notice' ? update : fieldOf(update, '_meta', ...SESSION_FAILURE);
+  return /^\w+ hook (blocked|stopped) /.test(String(fieldOf(warning, 'title')));
 }
 
 /** Finds the failure in the text of one prompt. Words alone never make one, since the model may quote them. */
@@ -56,7 +63,7 @@ export class TextFailure {
 
 /** What to classify, if `meta` has a session failure. Its title is more exact than its category, but less certain. */
 export function sessionFailureOf(meta: unknown): string | undefined {
-  const failure = fieldOf(meta, 'jetbrains', 'air', 'sessionFailure');
+  const failure = fieldOf(meta, ...SESSION_FAILURE);
   if (!isObject(failure) || failure.severity === 'warning' || !Array.isArray(failure.actions)) return undefined;
   const title = String(failure.title ?? '');
   const kind = kindOf(failure.category, failure.actions);

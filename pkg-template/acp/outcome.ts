@@ -1,6 +1,6 @@
 import { isObject } from '../core/arguments.js';
 import type { Sign } from '../generated/Sign.js';
-import { sessionFailureOf } from './codex.js';
+import { isStoppedByHook, sessionFailureOf } from './codex.js';
 
 /** Names such as `error`, `vendor/errorMessage` and `sessionFailure`, and not `lastToolError` or `errorCount`. */
 const FAILURE_FIELD =
@@ -33,6 +33,7 @@ export function signsOf(update: Record<string, unknown>, running: Set<unknown>):
   if (kind === 'agent_thought_chunk') return ['step'];
   if (kind === 'agent_message_chunk')
     return isObject(content) && content.type === 'text' && !/\S/.test(String(content.text)) ? [] : ['content'];
+  if (isStoppedByHook(update)) return ['content'];
   if (kind === 'plan') return ['data'];
   if (kind !== 'tool_call' && kind !== 'tool_call_update') return [];
   const signs: Sign[] = kind === 'tool_call' && running.size < running.add(toolCallId).size ? ['call'] : [];

@@ -71,6 +71,7 @@ async function open(t, script, { agentInfo = CODEX, setModel, history = [], time
 const ended = (...record) => [{ ...END, _meta: failure(...record) }];
 for (const [story, turn, kind, agentInfo] of [
   ['an overload as text', [notice(AT_CAPACITY)], 'overloaded'],
+  ['high demand as text', [notice('We’re currently experiencing high demand.')], 'overloaded'],
   ['a lost stream after half an answer', [words('Half'), notice(LOST_STREAM)], 'network'],
   ['an error that a warning follows', [notice(AT_CAPACITY), notice('Warning: slow')], 'overloaded'],
   ['new words for a failed thread', [thread('systemError'), notice('Too many requests')], 'rate_limit'],
@@ -89,6 +90,7 @@ for (const [story, turn, kind, agentInfo] of [
 
 for (const [story, turn, agentInfo, text] of [
   ['an answer that is the very words of an error', [words(`${AT_CAPACITY}\n\n`)]],
+  ['a prompt that a hook blocks', [info(failure('unknown', [], 'UserPromptSubmit hook blocked it', 'warning'))]],
   ['a review that begins with them', [chunk(LOST_STREAM)]],
   ['a warning that quotes them', [words('Done'), notice(`Warning: ${LOST_STREAM}`)]],
   ['a notice that mentions them', [notice(`The log says: ${LOST_STREAM}`)]],
