@@ -10,17 +10,28 @@ import { until } from './browser.mjs';
 export const END_OF_ANSWER = 'That is all of it.';
 
 /** The demo's server in a process that the test can kill. It asks `provider`, which outlives it. */
-async function startProcess(major, env, provider) {
+async function startProcess(major, env, options, provider) {
   const PROVIDER_BASE_URL = `http://127.0.0.1:${provider.server.address().port}`;
   const settings = JSON.stringify({ ...env, PROVIDER_BASE_URL, PROVIDER_MODEL: 'atlas,breeze,cedar' });
   let child;
   async function start(port) {
-    child = fork(new URL('../browser/support/demo-process.mjs', import.meta.url), [major, port, settings]);
+    child = fork(new URL('../browser/support/demo-process.mjs', import.meta.url), [
+      major,
+      port,
+      settings,
+      JSON.stringify(options),
+    ]);
     return (await once(child, 'message'))[0];
   }
-  const kill = async () => child.kill('SIGKILL') && (await once(child, 'exit'));
+  const kill = async (signal = 'SIGKILL') => child.kill(signal) && (await once(child, 'exit'))[0];
   const url = await start(0);
-  return { url, kill, restart: () => kill().then(() => start(new URL(url).port)) };
+  async function restart({ signal, meanwhile } = {}) {
+    const exitCode = await kill(signal);
+    await meanwhile?.();
+    await start(new URL(url).port);
+    return exitCode;
+  }
+  return { url, kill, restart };
 }
 
 /** What a person does and sees in one tab. */
@@ -62,13 +73,23 @@ function tabOf(page) {
   };
 }
 
-/** The demo on a server and a data file of its own, open in a new browser profile whose clock the test can move. */
-export async function openDemo(t, browser, { major = 7, time, env = {}, canRestart, ...contextOptions } = {}) {
+/**
+ * The demo on a server and a data file of its own, open in a new browser profile whose clock the test can move. That clock
+ * is not the server's, so `recover` is off unless a test asks for it.
+ */
+export async function openDemo(
+  t,
+  browser,
+  { major = 7, time, env = {}, canRestart, recover = false, ...contextOptions } = {},
+) {
   const { startDemo } = await import(`../../www/dist/ai${major}/server.js`);
   const folder = mkdtempSync(join(tmpdir(), 'keepturn-demo-'));
   const settings = { ...env, DATA_FILE: join(folder, 'demo.json') };
-  const server = await startDemo(0, canRestart ? { DATA_FILE: join(folder, 'unused.json') } : settings);
-  const own = canRestart ? await startProcess(major, settings, server.provider) : undefined;
+  const server = await startDemo(0, canRestart ? { DATA_FILE: join(folder, 'unused.json') } : settings, {
+    recover,
+    ownsProcess: false,
+  });
+  const own = canRestart ? await startProcess(major, settings, { recover }, server.provider) : undefined;
   const { url } = own ?? server;
   server.provider.wordMs = 4;
   const requests = [];
@@ -98,15 +119,17 @@ export async function openDemo(t, browser, { major = 7, time, env = {}, canResta
     ...server,
     ...tab,
     url,
+    /** The store's file, where no database is named. */
+    storeFile: `${settings.DATA_FILE}.turns`,
     requests,
     classifierCalls,
-    /** With `canRestart`: kills the server's process, and starts another. */
+    /** With `canRestart`: kills the server's process, and starts another. It resolves to the exit code. */
     restart: own?.restart,
     fail: (fault, order) => (server.provider.order = { fault, times: 1, ...order }),
-    /** The first chat, in another tab. */
-    async openTab() {
+    /** Another tab, by default with the first chat. */
+    async openTab(hash) {
       const other = tabOf(await context.newPage());
-      await other.page.goto(address);
+      await other.page.goto(hash ? `${url}/#${hash}` : address);
       return other;
     },
     /** The text of each message that the server has saved in the first chat. */

@@ -3,20 +3,23 @@ import { useAutoReplyState } from 'keepturn/react';
 import type { ReactElement } from 'react';
 import { FaultPanel } from './FaultPanel';
 import { LanguageSwitch } from './LanguageSwitch';
-import { type Conversation, startConversation, useConversations } from './conversations';
+import { NotifyButton } from './NotifyButton';
+import { type Conversation, startConversation, titleOf, useConversations } from './conversations';
+import { NEWS_TEXTS, useNews } from './news';
 
 const PAGE_NAMES = { '/agents': 'Agents and models', '/settings': 'Auto-reply rules', '/errors': 'Inspect an error' };
 
 function Row({ of: { id, chat, keep }, isCurrent }: { of: Conversation; isCurrent: boolean }): ReactElement {
   const { messages, status } = useChat({ chat });
   const state = useAutoReplyState(keep);
-  const title = messages[0]?.parts.find((part) => part.type === 'text')?.text ?? 'New conversation';
+  const news = useNews(id);
   const activity =
     state.phase === 'idle' ? (status === 'streaming' || status === 'submitted') && 'working' : state.phase;
   return (
     <a href={`#${id}`} aria-current={isCurrent ? 'page' : undefined}>
-      <span>{title}</span>
-      {activity && <i className={`dot ${activity}`} title={activity} />}
+      <span>{titleOf(messages)}</span>
+      {news && <b className={`news ${news}`}>{NEWS_TEXTS[news]}</b>}
+      {activity && !news && <i className={`dot ${activity}`} title={activity} />}
     </a>
   );
 }
@@ -32,6 +35,7 @@ export function Sidebar({ page }: { page: string }): ReactElement {
           <Row key={conversation.id} of={conversation} isCurrent={conversation.id === page} />
         ))}
       </nav>
+      <NotifyButton />
       <FaultPanel />
       <nav aria-label="Pages">
         {Object.entries(PAGE_NAMES).map(([path, name]) => (

@@ -5,6 +5,7 @@ import { AUTO } from 'keepturn/route';
 import { useSyncExternalStore } from 'react';
 import type { ChatMessage, Choices } from '../shared/workspace';
 import { importOldChats, loadChats, loadMessages } from './history';
+import { announceOutcome, awaitOutcome, showOutcome } from './news';
 import { workspace } from './workspace';
 
 export interface Conversation {
@@ -25,6 +26,10 @@ function isNoteSaved(message: ChatMessage | undefined): boolean {
   return last?.type === 'tool-saveNote' && last.state.startsWith('output');
 }
 
+export function titleOf(messages: ChatMessage[]): string {
+  return messages[0]?.parts.find((part) => part.type === 'text')?.text ?? 'New conversation';
+}
+
 /** A chat and its keeper live as long as the page, so that one in the background recovers too. */
 function create(id: string, messages: ChatMessage[]): Conversation {
   let choices = JSON.parse(localStorage.getItem(CHOICES + id) ?? 'null') as Choices | null;
@@ -39,6 +44,9 @@ function create(id: string, messages: ChatMessage[]): Conversation {
     defaultEnabled: true,
     api: '/api/chat',
     onMovedOn: async () => void (chat.messages = await loadMessages(id)),
+    onEvent({ type }) {
+      if (type === 'finished' || type === 'gave_up') announceOutcome(id, type, titleOf(chat.messages));
+    },
     // Under Auto only the answer tells which agent was asked.
     models() {
       failedAgent = chat.lastMessage?.metadata?.route.agent ?? failedAgent;
@@ -53,7 +61,13 @@ function create(id: string, messages: ChatMessage[]): Conversation {
   const chat: Chat<ChatMessage> = new Chat({
     id,
     messages,
-    transport: new DefaultChatTransport({ fetch: keep.fetch, body: () => choose() }),
+    transport: new DefaultChatTransport({
+      fetch: keep.fetch,
+      body() {
+        awaitOutcome(id);
+        return choose();
+      },
+    }),
     sendAutomaticallyWhen: (state) =>
       lastAssistantMessageIsCompleteWithApprovalResponses(state) || isNoteSaved(state.messages.at(-1)),
     onToolCall: keep.once(({ toolCall: { toolName: tool, toolCallId } }) => {
@@ -84,7 +98,10 @@ export async function loadConversation(id: string): Promise<void> {
 
 export async function loadConversations(): Promise<Conversation[]> {
   await importOldChats();
-  for (const { id, messages } of await loadChats()) add(id, messages);
+  for (const { id, messages, outcome } of await loadChats()) {
+    add(id, messages);
+    if (outcome) showOutcome(id, outcome);
+  }
   return conversations;
 }
 

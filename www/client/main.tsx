@@ -11,7 +11,7 @@ const root = createRoot(document.querySelector('#root')!);
 async function start(): Promise<void> {
   const [newest] = await loadConversations();
   // A reload must come back to this chat, even before the server has saved any of it.
-  if (!location.hash) history.replaceState(null, '', `#${newest?.id ?? startConversation()}`);
+  if (!location.hash) location.replace(`#${newest?.id ?? startConversation()}`);
   root.render(
     <StrictMode>
       <App />

@@ -1,4 +1,5 @@
-import { type LanguageModel, stepCountIs, streamText } from 'ai';
+import { type InferUIMessageChunk, type LanguageModel, stepCountIs, streamText } from 'ai';
+import type { Route } from 'keepturn/route';
 import type { Turn } from 'keepturn/server';
 import { answer, uiMessages } from 'keepturn/server/ai-sdk';
 import type { ChatMessage, Choices } from '../shared/workspace';
@@ -11,20 +12,32 @@ export interface Services {
   workspace: LiveWorkspace;
   history: History;
   model(id: string): LanguageModel;
+  /** With `recover`: the first of the models, with the others as its fallbacks. */
+  kept?(ids: string[]): LanguageModel;
   outbox: Email[];
 }
 
+/** A turn that is run again stays with the agent that began its answer. */
+async function routeSoFar(turn: Turn): Promise<Route | undefined> {
+  const chunks = turn.attempt > 1 ? ((await turn.chunks()) as InferUIMessageChunk<ChatMessage>[]) : [];
+  return chunks.find((chunk) => chunk.type === 'start')?.messageMetadata?.route;
+}
+
 /** Answers one turn, whether or not a browser is still there. */
-export async function chat(turn: Turn, { workspace, history, model, outbox }: Services): Promise<void> {
+export async function chat(turn: Turn, { workspace, history, model, kept, outbox }: Services): Promise<void> {
   const choices = turn.body as unknown as Choices;
-  const messages = history.add(turn.conversation, await uiMessages<ChatMessage>(turn));
-  const routed = await route(workspace, messages, choices, model(workspace.allModels[0]!.id));
+  const sent = await uiMessages<ChatMessage>(turn);
+  const messages = turn.attempt > 1 ? history.asAsked(turn.conversation, sent) : history.add(turn.conversation, sent);
+  const routed =
+    (await routeSoFar(turn)) ?? (await route(workspace, messages, choices, model(workspace.allModels[0]!.id)));
   workspace.saveMemory();
   const agent = workspace.agents.find(({ slug }) => slug === routed.agent);
   if (!agent) throw new Error(`403: ${routed.reason}`);
   const supported = agent.supportedModels!;
   const chosen = supported.find((id) => id === choices.model) ?? supported[0]!;
   const rival = [...supported, ...workspace.catalogue.map(({ id }) => id)].find((id) => id !== chosen) ?? chosen;
+  // A model that the person has picked, or wants to compare, is never swapped.
+  const canSwap = kept !== undefined && chosen !== choices.model && !choices.arena;
 
   for (const [index, id] of (choices.arena ? [chosen, rival] : [chosen]).entries()) {
     if (index > 0) turn.write({ type: 'data-model', data: id });
@@ -33,7 +46,7 @@ export async function chat(turn: Turn, { workspace, history, model, outbox }: Se
       (options) =>
         streamText({
           ...options,
-          model: model(id),
+          model: kept?.(canSwap ? supported : [id]) ?? model(id),
           system: `You are ${agent.name}. ${agent.description}`,
           tools: tools(turn, outbox),
           stopWhen: stepCountIs(5),
@@ -44,7 +57,10 @@ export async function chat(turn: Turn, { workspace, history, model, outbox }: Se
         }),
       {
         originalMessages: messages,
-        messageMetadata: ({ part }) => (part.type === 'start' ? { route: routed, model: chosen } : undefined),
+        messageMetadata: ({ part }) => {
+          if (part.type === 'start') return { route: routed, model: chosen };
+          return canSwap && part.type === 'finish-step' ? { route: routed, model: part.response.modelId } : undefined;
+        },
         sendStart: index === 0,
         sendFinish: !choices.arena || index > 0,
         onFinish: (finished) => history.save(turn.conversation, finished.messages),

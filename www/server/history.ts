@@ -1,6 +1,6 @@
 import { isToolUIPart, safeValidateUIMessages } from 'ai';
 import { Hono } from 'hono';
-import type { ChatMessage } from '../shared/workspace';
+import type { ChatMessage, Outcome } from '../shared/workspace';
 import type { DataFile } from './data-file';
 
 function hasOpenCall({ parts }: ChatMessage): boolean {
@@ -15,13 +15,17 @@ export class History {
     return this.file.data.chats.find((chat) => chat.id === id)?.messages ?? [];
   }
 
-  save(id: string, messages: ChatMessage[]): void {
-    this.file.save({ chats: [...this.file.data.chats.filter((chat) => chat.id !== id), { id, messages }] });
+  save(id: string, messages: ChatMessage[], outcome?: Outcome): void {
+    this.file.save({ chats: [...this.file.data.chats.filter((chat) => chat.id !== id), { id, messages, outcome }] });
+  }
+
+  saveOutcome(id: string, outcome: Outcome): void {
+    this.save(id, this.load(id), outcome);
   }
 
   /**
-   * Saves what is new in a request, and returns the whole chat. keepturn refuses a tab that is behind, but a memory store
-   * forgets in a restart which tabs are. So a request only adds messages, or answers open calls.
+   * Saves what is new in a request, and returns the whole chat. keepturn refuses a tab that is behind, but a store may
+   * lose its record of which tabs are. So a request only adds messages, or answers open calls.
    */
   add(id: string, sent: ChatMessage[]): ChatMessage[] {
     const messages = new Map(this.load(id).map((message) => [message.id, message]));
@@ -31,6 +35,18 @@ export class History {
     }
     this.save(id, [...messages.values()]);
     return this.load(id);
+  }
+
+  /** The chat as it was when the turn for `sent` began, without what its earlier runs have saved of the answer. */
+  asAsked(id: string, sent: ChatMessage[]): ChatMessage[] {
+    const [saved, last] = [this.add(id, sent), sent.at(-1)!];
+    return [
+      ...saved.slice(
+        0,
+        saved.findIndex((message) => message.id === last.id),
+      ),
+      last,
+    ];
   }
 
   routes(): Hono {

@@ -6,23 +6,34 @@ import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { getRequestListener } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
-import { createTurns } from 'keepturn/server';
+import { type Store, createTurns } from 'keepturn/server';
 import type { FaultOrder } from '../shared/faults';
 import type { ChatMessage, Choices } from '../shared/workspace';
 import { MODELS } from './agents';
 import { type Services, chat } from './chat';
 import { DataFile } from './data-file';
 import { History } from './history';
+import { keptModels } from './models';
 import { LocalProvider } from './provider';
 import { route } from './routing';
 import { openStore } from './store';
 import { LiveWorkspace } from './workspace';
 
+export { fileStore } from './file-store';
+
 export interface Demo {
   url: string;
   provider: LocalProvider;
   outbox: Services['outbox'];
+  store: Store;
   close(): Promise<void>;
+}
+
+export interface DemoOptions {
+  /** Without it a failed turn goes on only from a tab, by that tab's own countdown. */
+  recover?: boolean;
+  /** Whether SIGINT and SIGTERM close the demo and end the process. */
+  ownsProcess?: boolean;
 }
 
 async function listen(server: Server, port: number): Promise<string> {
@@ -38,11 +49,16 @@ function isOwnPage(request: Request): boolean {
   );
 }
 
-export async function startDemo(port: number, env: Record<string, string | undefined>): Promise<Demo> {
+export async function startDemo(
+  port: number,
+  env: Record<string, string | undefined>,
+  { recover = true, ownsProcess = true }: DemoOptions = {},
+): Promise<Demo> {
   if (env.PROVIDER_BASE_URL && !env.PROVIDER_MODEL)
     throw new Error('PROVIDER_MODEL must be set with PROVIDER_BASE_URL');
   // The server runs from www/dist/ai7.
-  const file = new DataFile(env.DATA_FILE ?? fileURLToPath(new URL('../../data/demo.json', import.meta.url)));
+  const path = env.DATA_FILE ?? fileURLToPath(new URL('../../data/demo.json', import.meta.url));
+  const file = new DataFile(path);
   const history = new History(file);
   const provider = new LocalProvider();
   const baseURL = env.PROVIDER_BASE_URL ?? (await listen(provider.server, 0));
@@ -53,12 +69,17 @@ export async function startDemo(port: number, env: Record<string, string | undef
     file,
   ).setAgents();
 
-  const { store, close: closeStore } = await openStore(env);
+  const { store, close: closeStore } = await openStore(env, `${path}.turns`);
+  const kept = recover ? keptModels(models) : undefined;
   // One person uses this server. A real one checks here that the conversation is the signed-in user's.
   const turns = createTurns({
     store,
+    recover,
     authorize: isOwnPage,
-    run: (turn) => chat(turn, { workspace, history, model: models, outbox }),
+    run: (turn) => chat(turn, { workspace, history, model: models, kept, outbox }),
+    onEvent({ type, conversation }) {
+      if (conversation && (type === 'finished' || type === 'gave_up')) history.saveOutcome(conversation, type);
+    },
     leaseMs: 3000,
   });
   const streams = new Set<ServerResponse>();
@@ -94,9 +115,14 @@ export async function startDemo(port: number, env: Record<string, string | undef
     if (request.url?.startsWith('/api/chat')) streams.add(response.on('close', () => streams.delete(response)));
   });
   const close = async (): Promise<void> => {
-    for (const open of [server, provider.server]) open.close().closeAllConnections();
+    server.close().closeAllConnections();
+    // A running turn needs the provider until the end of its step.
     await turns.close();
+    provider.server.close().closeAllConnections();
     await closeStore?.();
   };
-  return { url: await listen(server, port), provider, outbox, close };
+  // The same signal a second time ends the process at once.
+  if (ownsProcess)
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void close().then(() => process.exit()));
+  return { url: await listen(server, port), provider, outbox, store, close };
 }

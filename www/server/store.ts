@@ -1,6 +1,7 @@
-import { type Store, memoryStore, postgresStore, redisStore } from 'keepturn/server';
+import { type Store, postgresStore, redisStore } from 'keepturn/server';
 import postgres from 'postgres';
 import { createClient } from 'redis';
+import { fileStore } from './file-store';
 
 export interface OpenStore {
   store: Store;
@@ -22,7 +23,10 @@ async function openPostgres(url: string): Promise<OpenStore> {
 }
 
 /** Where keepturn keeps the running turns. The chats themselves are in the data file. */
-export async function openStore({ REDIS_URL, DATABASE_URL }: Record<string, string | undefined>): Promise<OpenStore> {
+export async function openStore(
+  { REDIS_URL, DATABASE_URL }: Record<string, string | undefined>,
+  file: string,
+): Promise<OpenStore> {
   if (REDIS_URL) return openRedis(REDIS_URL);
-  return DATABASE_URL ? openPostgres(DATABASE_URL) : { store: memoryStore() };
+  return DATABASE_URL ? openPostgres(DATABASE_URL) : { store: await fileStore(file) };
 }

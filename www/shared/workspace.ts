@@ -30,9 +30,13 @@ export type ChatMessage = UIMessage<
   }
 >;
 
+export type Outcome = 'finished' | 'gave_up';
+
 export interface SavedChat {
   id: string;
   messages: ChatMessage[];
+  /** How its last turn has ended, for a page that was closed at the time. */
+  outcome?: Outcome;
 }
 
 export const PROJECTS = {
