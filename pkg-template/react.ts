@@ -16,6 +16,7 @@ import type { Activity } from './ai-sdk/waiting.js';
 import type { AutoReply } from './core/auto-reply.js';
 import type * as elements from './elements/index.js';
 import type { State } from './generated/State.js';
+import type { Lesson } from './route/types.js';
 
 export type Keepturn = Omit<ChatKeeper, 'wrap' | 'attach' | 'retain' | 'configure'>;
 
@@ -53,18 +54,25 @@ export function useActivity(of: Pick<Keepturn, 'getActivity' | 'subscribeActivit
 type Common = Pick<HTMLAttributes<HTMLElement>, 'className' | 'style' | 'lang' | 'id'>;
 type Props<Element, Names extends keyof Element> = Partial<Pick<Element, Names>>;
 
+const EVENTS = { onChange: 'change', onCorrect: 'correct', onForget: 'forget' };
+
 /** A component for one of the elements. They load in the browser only, so server rendering is safe. */
 function component<Properties extends object, Value = never>(
   tag: string,
 ): (props: Properties & Common & { onChange?(value: Value): void }) => ReactElement {
-  return function KeepturnElement({ className, style, lang, id, onChange, ...properties }) {
+  return function KeepturnElement({ className, style, lang, id, ...props }) {
     const ref = useRef<HTMLElement>(null);
     useEffect(() => void import('./elements/index.js'), []);
     useEffect(() => {
-      const element = Object.assign(ref.current!, properties);
-      const changed = (event: Event): void => onChange?.((event as CustomEvent<Value>).detail);
-      element.addEventListener('change', changed);
-      return () => element.removeEventListener('change', changed);
+      const [element, listening] = [ref.current!, new AbortController()];
+      for (const [name, value] of Object.entries(props)) {
+        const type = EVENTS[name as keyof typeof EVENTS];
+        const handle = (event: Event): unknown =>
+          (value as (detail: unknown) => unknown)((event as CustomEvent).detail);
+        if (!type) Object.assign(element, { [name]: value });
+        else if (value) element.addEventListener(type, handle, { signal: listening.signal });
+      }
+      return () => listening.abort();
     });
     return createElement(tag, { ref, class: className, style, lang, id });
   };
@@ -74,7 +82,10 @@ export const Banner = /* @__PURE__ */ component<{ of: AutoReply }>('keepturn-ban
 export const Rules = /* @__PURE__ */ component<{ namespace?: string }>('keepturn-rules');
 export const Toggle = /* @__PURE__ */ component<{ of: AutoReply }>('keepturn-toggle');
 export const AgentPicker = /* @__PURE__ */ component<
-  Props<elements.AgentPicker, 'agents' | 'allowedAgentSlugs' | 'value' | 'hint' | 'route'>,
+  Props<
+    elements.AgentPicker,
+    'agents' | 'allowedAgentSlugs' | 'value' | 'preview' | 'hint' | 'route' | 'correctable'
+  > & { onCorrect?(agent: string): void; onForget?(lesson: Lesson['id']): void },
   string
 >('keepturn-agent-picker');
 export const ModelPicker = /* @__PURE__ */ component<

@@ -1,47 +1,193 @@
-import type { PropertyDeclarations, TemplateResult } from 'lit';
-import { AUTO, type Agent, type Hint, type Route } from '../route/types.js';
+import { type PropertyDeclarations, type PropertyValues, type TemplateResult, css, html, nothing } from 'lit';
+import { AUTO, type Agent, type Hint, type Lesson, type Preview, type Route } from '../route/types.js';
 import { define } from './base.js';
 import { Picker, type Row } from './picker.js';
 
+const styles = css`
+  .warning {
+    color: var(--_warning);
+  }
+  .quiet {
+    padding-inline: 0;
+    border: 0;
+    background: none;
+    color: var(--_accent);
+    font-weight: inherit;
+    text-decoration: underline;
+  }
+  .quiet:hover {
+    background: none;
+  }
+  .lesson {
+    overflow-wrap: anywhere;
+  }
+  .choice {
+    display: block;
+    width: 100%;
+    border: 0;
+    text-align: start;
+    overflow-wrap: anywhere;
+  }
+  .choice small {
+    font-weight: 400;
+  }
+`;
+
+/** Enough of a lesson's text to know it again. */
+const QUOTED_CHARACTERS = 40;
+
+function shorten(text: string): string {
+  const characters = Array.from(text);
+  return characters.length > QUOTED_CHARACTERS ? `${characters.slice(0, QUOTED_CHARACTERS).join('').trimEnd()}…` : text;
+}
+
 /** `<keepturn-agent-picker>`: Auto, or an agent. `value` is `AUTO` or a slug. */
 export class AgentPicker extends Picker {
+  static override styles = [...Picker.styles, styles];
   static override properties: PropertyDeclarations = {
     agents: { attribute: false },
     allowedAgentSlugs: { attribute: false },
+    preview: { attribute: false },
     hint: { attribute: false },
     route: { attribute: false },
+    correctable: { type: Boolean },
   };
 
   declare agents: (Agent & { detailsUrl?: string })[] | undefined;
   declare allowedAgentSlugs: string[] | undefined;
-  /** For the text being typed. */
+  /** What would become of the text being typed. */
+  declare preview: Preview | undefined;
+  /** Used where there is no `preview`. It knows nothing of the conversation. */
   declare hint: Hint | undefined;
-  /** Who answered last and why, or why nobody could. It shows unless a hint does, and a refusal always. */
+  /** Who answered last and why, or why nobody could. It shows unless a preview or a hint does, and a refusal always. */
   declare route: Route | undefined;
+  /** Offers "Wrong agent?" on an answer. The app then gets `correct` with a slug, and sends the request again to that agent. */
+  declare correctable: boolean | undefined;
+
+  /** The person has pressed Forget, and nothing has happened since. */
+  #hasForgotten = false;
+
+  protected override willUpdate(changed: PropertyValues<this>): void {
+    const lessonBefore = changed.has('route') ? lessonOf(changed.get('route')) : lessonOf(this.route);
+    const lesson = lessonOf(this.route);
+    if (!this.route || (lesson ? lesson.id !== lessonBefore?.id : this.preview || this.hint))
+      this.#hasForgotten = false;
+  }
 
   protected override render(): TemplateResult {
     const visible = this.agents?.filter((agent) => agent.visibleInChat !== false) ?? [];
-    const offered = visible.filter(({ slug }) => this.allowedAgentSlugs?.includes(slug) ?? true);
-    const rows: Row[] = offered.map(({ slug, name, description, detailsUrl }) => ({
-      value: slug,
-      name,
-      note: description,
-      link: { href: detailsUrl, text: this.t('agents.details') },
-    }));
-    if (rows.length > 0) rows.unshift({ value: AUTO, name: this.t('agents.auto'), note: this.t('agents.autoNote') });
-    const empty = this.t(visible.length > 0 ? 'agents.noneAllowed' : 'agents.none');
-    return this.renderPicker(this.t('agents.label'), this.value ?? AUTO, rows, empty, this.#note(rows));
+    const offered: Row[] = visible
+      .filter(({ slug }) => this.allowedAgentSlugs?.includes(slug) ?? true)
+      .map(({ slug, name, description, detailsUrl }) => ({
+        value: slug,
+        name,
+        note: description,
+        link: { href: detailsUrl, text: this.t('agents.details') },
+      }));
+    const auto = { value: AUTO, name: this.t('agents.auto'), note: this.t('agents.autoNote') };
+    const chosen = this.value ?? AUTO;
+    // While the agents are still loading, nothing is known against the choice.
+    const isForbidden =
+      chosen !== AUTO && Boolean(this.agents?.length) && !offered.some(({ value }) => value === chosen);
+    const warning = isForbidden ? this.t('agents.forbidden', { name: this.#nameOf(chosen) }) : this.#refusal();
+    const forecast = chosen === AUTO ? this.#forecast(offered) : undefined;
+    return html`${this.renderPicker({
+      label: this.t('agents.label'),
+      chosen,
+      chosenName: isForbidden ? this.#nameOf(chosen) : undefined,
+      rows: offered.length > 0 ? [auto, ...offered] : [],
+      empty: this.t(visible.length > 0 ? 'agents.noneAllowed' : 'agents.none'),
+      note: warning
+        ? html`<span class="warning" part="warning" role="alert">${warning}</span>`
+        : (forecast ?? this.#answered()),
+      actions: warning || forecast ? nothing : this.#correction(offered),
+    })}${this.#lesson()}`;
   }
 
-  #note(rows: Row[]): string {
-    const { hint, route } = this;
-    const nameOf = (slug: string): string => this.agents?.find((agent) => agent.slug === slug)?.name ?? slug;
-    if (route?.agent === null) return this.t(`route.${route.reason}`);
-    const best = hint && hint.confidence >= 0.5 && rows.find(({ value }) => value === hint.ranked[0]?.agent);
-    if (best && (this.value ?? AUTO) === AUTO)
-      return this.t(hint.confident ? 'agents.hint' : 'agents.guess', { name: best.name });
-    return route?.reason ? this.t(`route.${route.reason}`, { name: nameOf(route.agent) }) : '';
+  #nameOf(slug: string): string {
+    return this.agents?.find((agent) => agent.slug === slug)?.name ?? slug;
   }
+
+  #refusal(): string | undefined {
+    const { route, preview } = this;
+    if (route?.agent === null) return this.t(`route.${route.reason}`);
+    if (preview?.agent !== null) return undefined;
+    return this.t(preview.reason === 'arena_needs_agent' ? 'agents.arena' : 'agents.noneAllowed');
+  }
+
+  #forecast(offered: Row[]): string | undefined {
+    const { preview, hint } = this;
+    if (preview?.agent) {
+      const key = preview.reason === 'follow_up' ? 'stays' : preview.reason === 'unsure' ? 'guess' : 'hint';
+      return this.t(`agents.${key}`, { name: this.#nameOf(preview.agent) });
+    }
+    const best = hint && hint.confidence >= 0.5 && offered.find(({ value }) => value === hint.ranked[0]?.agent);
+    return best ? this.t(hint.confident ? 'agents.hint' : 'agents.guess', { name: best.name }) : undefined;
+  }
+
+  #answered(): string {
+    const { route } = this;
+    return route?.agent && route.reason ? this.t(`route.${route.reason}`, { name: this.#nameOf(route.agent) }) : '';
+  }
+
+  #correction(offered: Row[]): TemplateResult | typeof nothing {
+    const answered = this.route?.agent;
+    const others = offered.filter(({ value }) => value !== answered);
+    if (!this.correctable || !answered || others.length === 0) return nothing;
+    const choices = others.map(
+      ({ value, name, note }) =>
+        html`<button type="button" class="choice" part="choice" @click=${() => this.#act('correct', value)}>
+          <b>${name}</b><small class="muted">${note}</small>
+        </button>`,
+    );
+    return html`<button type="button" class="quiet" part="correct" popovertarget="others">
+        ${this.t('agents.wrong')}
+      </button>
+      ${this.renderPanel(
+        'others',
+        html`<div role="group" aria-labelledby="resend" @keydown=${moveFocus}>
+          <p class="empty muted" id="resend">${this.t('agents.resend')}</p>
+          ${choices}
+        </div>`,
+      )}`;
+  }
+
+  #lesson(): TemplateResult {
+    const lesson = this.#hasForgotten ? undefined : lessonOf(this.route);
+    const said = lesson
+      ? this.t('agents.learnt', { text: shorten(lesson.text), name: this.#nameOf(lesson.agent) })
+      : this.#hasForgotten
+        ? this.t('agents.forgotten')
+        : nothing;
+    const forget = (): void => {
+      this.#hasForgotten = true;
+      this.requestUpdate();
+      this.#act('forget', lesson?.id);
+    };
+    return html`<div class="lesson" part="lesson">
+      <span class="muted" role="status">${said}</span>
+      ${lesson ? html`<button type="button" class="quiet" part="forget" @click=${forget}>${this.t('agents.forget')}</button>` : nothing}
+    </div>`;
+  }
+
+  /** The button that was pressed goes away, so the picker's own takes the focus. */
+  #act(type: 'correct' | 'forget', detail: unknown): void {
+    this.renderRoot.querySelector<HTMLElement>(':popover-open')?.hidePopover();
+    this.renderRoot.querySelector('button')?.focus();
+    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true }));
+  }
+}
+
+function lessonOf(route: Route | undefined): Lesson | undefined {
+  return route?.agent ? route.lesson : undefined;
+}
+
+function moveFocus(event: KeyboardEvent): void {
+  if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
+  event.preventDefault();
+  const buttons = [...(event.currentTarget as HTMLElement).querySelectorAll('button')];
+  const next = buttons.indexOf(event.target as HTMLButtonElement) + (event.key === 'ArrowDown' ? 1 : -1);
+  buttons.at(next % buttons.length)?.focus();
 }
 
 define('keepturn-agent-picker', AgentPicker);

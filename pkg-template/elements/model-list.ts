@@ -1,6 +1,5 @@
-import { type PropertyDeclarations, type PropertyValues, type TemplateResult, css, html, nothing } from 'lit';
+import { type PropertyDeclarations, type TemplateResult, css, html, nothing } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
-import { tellDeveloper } from '../core/developer.js';
 import { Localized, define } from './base.js';
 import type { Model } from './model-picker.js';
 import { Reorder, reorderStyles } from './reorder.js';
@@ -25,7 +24,10 @@ const styles = css`
   }
 `;
 
-/** `<keepturn-model-list>`: edits an agent's `supportedModels`. It fires `change`, also when the catalogue changes them. */
+/**
+ * `<keepturn-model-list>`: edits an agent's `supportedModels`. It shows what `reconcileModels` makes of them, and fires
+ * `change` only for a person's edit. A model that the catalogue lacks keeps its place in `value`.
+ */
 export class ModelList extends Localized {
   static override styles = [theme, fieldStyles, reorderStyles, styles];
   static override properties: PropertyDeclarations = { catalogue: { attribute: false }, value: { attribute: false } };
@@ -35,31 +37,38 @@ export class ModelList extends Localized {
 
   readonly #reorder = new Reorder(
     this,
-    () => this.value ?? [],
-    (models) => this.#change(models),
+    () => this.#shown,
+    (shown) => {
+      const moved = [...shown];
+      this.#change(this.#all.map((id) => (shown.includes(id) ? moved.shift()! : id)));
+    },
   );
+
+  /** An empty catalogue, as during an outage, hides nothing. */
+  #isOffered(id: string): boolean {
+    return !this.catalogue?.length || this.catalogue.some((model) => model.id === id);
+  }
+
+  /** `value`, and after it the catalogue's first where that has to stand in. */
+  get #all(): string[] {
+    const [saved, first] = [[...new Set(this.value)], this.catalogue?.[0]];
+    return first && !saved.some((id) => this.#isOffered(id)) ? [...saved, first.id] : saved;
+  }
+
+  get #shown(): string[] {
+    return this.#all.filter((id) => this.#isOffered(id));
+  }
 
   #change(models: string[]): void {
     this.value = models;
     this.dispatchEvent(new CustomEvent('change', { detail: models, bubbles: true }));
   }
 
-  protected override willUpdate(changed: PropertyValues): void {
-    if (changed.size > 0) this.#reconcile().catch((error: Error) => tellDeveloper(error.message));
-  }
-
-  async #reconcile(): Promise<void> {
-    const { value, catalogue } = this;
-    const { reconcileModels } = await import('../route/models.js');
-    const models = await reconcileModels(value ?? [], catalogue?.map(({ id }) => id) ?? []);
-    const isCurrent = value === this.value && catalogue === this.catalogue;
-    if (isCurrent && JSON.stringify(models) !== JSON.stringify(value ?? [])) this.#change(models);
-  }
-
   protected override render(): TemplateResult {
-    const models = this.value ?? [];
+    const models = this.#shown;
+    const absent = this.#all.filter((id) => !this.#isOffered(id));
     const others = this.catalogue?.filter(({ id }) => !models.includes(id)) ?? [];
-    const add = (id: string) => (): void => this.#edit([...models, id]);
+    const add = (id: string) => (): void => this.#edit([...this.#all, id]);
     return html`<fieldset part="fieldset" aria-describedby="explanation">
       <legend part="legend">${this.t('list.legend')}</legend>
       <p class="muted" id="explanation">${this.t(this.catalogue?.length ? 'list.explanation' : 'models.none')}</p>
@@ -70,6 +79,7 @@ export class ModelList extends Localized {
           (id, index) => this.#row(id, index, models),
         )}
       </ol>
+      ${absent.length > 0 ? html`<p class="muted" part="absent">${this.t('list.absent', { names: absent.join(', ') })}</p>` : nothing}
       <div class="buttons">
         ${others.map(({ id, name = id }) => html`<button type="button" part="button add" aria-label=${this.t('list.add', { name })} @click=${add(id)}>+ ${name}</button>`)}
       </div>
@@ -96,7 +106,7 @@ export class ModelList extends Localized {
           part="button remove"
           aria-label="${this.t('list.remove')}: ${name}"
           ?disabled=${models.length === 1}
-          @click=${() => this.#edit(models.toSpliced(index, 1))}
+          @click=${() => this.#edit(this.#all.filter((other) => other !== id))}
         >
           ${this.t('list.remove')}
         </button>

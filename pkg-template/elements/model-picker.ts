@@ -43,7 +43,12 @@ export class ModelPicker extends Picker {
       ? html`${this.t('models.fix')} ${link(this.settingsUrl, this.t('models.settings'))}`
       : this.t('models.askAdmin');
     const chosen = offered.find(({ id }) => id === this.value) ?? offered[0];
-    return this.renderPicker(this.t('models.label'), chosen?.id, rows, html`${this.t(why)} ${advice}`);
+    return this.renderPicker({
+      label: this.t('models.label'),
+      chosen: chosen?.id,
+      rows,
+      empty: html`${this.t(why)} ${advice}`,
+    });
   }
 }
 

@@ -9,6 +9,18 @@ export interface Row {
   link?: { href: string | undefined; text: string };
 }
 
+interface Content {
+  label: string;
+  chosen: string | undefined;
+  /** For a choice that is not among the rows. */
+  chosenName?: string;
+  rows: Row[];
+  /** Shown where there are no rows. */
+  empty: unknown;
+  note?: unknown;
+  actions?: unknown;
+}
+
 /** A link that is http(s) or relative, and nothing for any other. */
 export function link(href: string | undefined, text: string, label?: string): TemplateResult | typeof nothing {
   const isSafe = href && URL.canParse(href, 'https://app/') && /^https?:$/.test(new URL(href, 'https://app/').protocol);
@@ -108,31 +120,34 @@ export abstract class Picker extends Localized {
 
   declare value: string | undefined;
 
-  /** With no rows it shows `empty`. */
-  protected renderPicker(
-    label: string,
-    chosen: string | undefined,
-    rows: Row[],
-    empty: unknown,
-    note?: unknown,
-  ): TemplateResult {
-    const name =
-      rows.find(({ value }) => value === chosen)?.name ?? ((rows.length > 0 && chosen) || this.t('picker.none'));
+  protected renderPicker({ label, chosen, chosenName, rows, empty, note, actions }: Content): TemplateResult {
+    const name = chosenName ?? rows.find(({ value }) => value === chosen)?.name ?? this.t('picker.none');
+    const list =
+      rows.length > 0
+        ? html`<div role="radiogroup" aria-label=${label}>
+            ${rows.map((row) => this.#row(row, row.value === chosen))}
+          </div>`
+        : html`<p class="empty" part="empty">${empty}</p>`;
     return html`<div class="bar" @keydown=${this.#closeOnKey}>
-        <button class="opener" part="button" popovertarget="panel" aria-label="${label}: ${name}">${name}</button>
-        <span class="muted" part="note">${note}</span>
-      </div>
-      <div
-        class="panel"
-        id="panel"
-        part="panel"
-        popover
-        @beforetoggle=${this.#place}
-        @toggle=${this.#focusChoice}
-        @keydown=${this.#closeOnKey}
-      >
-        ${rows.length > 0 ? html`<div role="radiogroup" aria-label=${label}>${rows.map((row) => this.#row(row, row.value === chosen))}</div>` : html`<p class="empty" part="empty">${empty}</p>`}
-      </div>`;
+      <button class="opener" part="button" popovertarget="panel" aria-label="${label}: ${name}">${name}</button>
+      ${this.renderPanel('panel', list)}
+      <span class="muted" part="note">${note}</span>
+      ${actions}
+    </div>`;
+  }
+
+  /** The popover of the button whose `popovertarget` is `id`. */
+  protected renderPanel(id: string, content: TemplateResult): TemplateResult {
+    return html`<div
+      class="panel"
+      id=${id}
+      part="panel"
+      popover
+      @beforetoggle=${this.#place}
+      @toggle=${this.#focusChoice}
+    >
+      ${content}
+    </div>`;
   }
 
   #row(row: Row, isChosen: boolean): TemplateResult {
@@ -141,7 +156,8 @@ export abstract class Picker extends Localized {
       this.dispatchEvent(new CustomEvent('change', { detail: row.value, bubbles: true }));
     };
     // The arrow keys click too, with no pointer, and leave the list open.
-    const close = (event: MouseEvent): void => void (event.detail > 0 && setTimeout(() => this.#panel.hidePopover()));
+    const close = (event: MouseEvent): void =>
+      void (event.detail > 0 && setTimeout(() => this.#openPanel?.hidePopover()));
     return html`<div class="row" part="row">
       <label @click=${close}>
         <input type="radio" name="choice" .checked=${isChosen} @change=${pick} />
@@ -151,15 +167,21 @@ export abstract class Picker extends Localized {
     </div>`;
   }
 
-  get #panel(): HTMLElement {
-    return this.renderRoot.querySelector('#panel')!;
+  get #openPanel(): HTMLElement | null {
+    return this.renderRoot.querySelector(':popover-open');
+  }
+
+  #openerOf(panel: HTMLElement): HTMLElement {
+    return this.renderRoot.querySelector(`[popovertarget=${panel.id}]`)!;
   }
 
   /** Beside the button, on the side with more room, and within the window. */
-  readonly #place = (): void => {
-    const { top, bottom, left } = this.renderRoot.querySelector('button')!.getBoundingClientRect();
+  readonly #place = (event: ToggleEvent): void => {
+    if (event.newState !== 'open') return;
+    const panel = event.target as HTMLElement;
+    const { top, bottom, left } = this.#openerOf(panel).getBoundingClientRect();
     const isAbove = top > innerHeight - bottom;
-    Object.assign(this.#panel.style, {
+    Object.assign(panel.style, {
       top: isAbove ? '' : `${bottom + 4}px`,
       bottom: isAbove ? `${innerHeight - top + 4}px` : '',
       left: `clamp(0.5rem, ${left}px, 100vw - 22.5rem)`,
@@ -168,14 +190,18 @@ export abstract class Picker extends Localized {
   };
 
   readonly #focusChoice = (event: ToggleEvent): void => {
-    if (event.newState === 'open') this.renderRoot.querySelector<HTMLElement>(':checked')?.focus();
+    if (event.newState === 'open') {
+      const panel = event.target as HTMLElement;
+      (panel.querySelector<HTMLElement>(':checked') ?? panel.querySelector<HTMLElement>('input, button'))?.focus();
+    }
   };
 
   readonly #closeOnKey = (event: KeyboardEvent): void => {
-    if (!this.#panel.matches(':popover-open')) return;
+    const panel = this.#openPanel;
+    if (!panel) return;
     if (event.key !== 'Escape' && !(event.key === 'Enter' && event.target instanceof HTMLInputElement)) return;
     event.preventDefault();
-    this.#panel.hidePopover();
-    this.renderRoot.querySelector('button')?.focus();
+    panel.hidePopover();
+    this.#openerOf(panel).focus();
   };
 }

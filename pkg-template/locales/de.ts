@@ -129,6 +129,14 @@ export const de: Messages = {
   'agents.details': 'Mehr',
   'agents.hint': 'Geht an {name}',
   'agents.guess': 'Wahrscheinlich {name}',
+  'agents.stays': 'Bleibt bei {name}',
+  'agents.forbidden': '{name} ist hier nicht erlaubt. Wähle einen anderen Agenten.',
+  'agents.arena': 'Wähle einen Agenten, um zwei Modelle zu vergleichen.',
+  'agents.wrong': 'Falscher Agent?',
+  'agents.resend': 'Noch einmal senden an',
+  'agents.learnt': 'Gelernt: „{text}“ geht an {name}.',
+  'agents.forget': 'Vergessen',
+  'agents.forgotten': 'Wurde vergessen.',
   'agents.none': 'Es gibt noch keine Agenten.',
   'agents.noneAllowed': 'Hier ist kein Agent erlaubt. Frag die Person, die dieses Projekt verwaltet.',
 
@@ -157,6 +165,7 @@ export const de: Messages = {
   'list.explanation':
     'Das erste ist der Standard. Die anderen springen der Reihe nach ein, wenn es ausgelastet oder nicht verfügbar ist. Behalte mindestens eines.',
   'list.default': 'Standard',
+  'list.absent': 'Zurzeit nicht verfügbar, bleibt gespeichert: {names}',
   'list.add': '{name} hinzufügen',
   'list.remove': 'Entfernen',
 };

@@ -124,6 +124,14 @@ export const en = {
   'agents.details': 'Details',
   'agents.hint': 'Goes to {name}',
   'agents.guess': 'Probably {name}',
+  'agents.stays': 'Stays with {name}',
+  'agents.forbidden': '{name} is not allowed here. Pick another agent.',
+  'agents.arena': 'Pick an agent to compare two models.',
+  'agents.wrong': 'Wrong agent?',
+  'agents.resend': 'Send it again to',
+  'agents.learnt': 'Learnt: “{text}” goes to {name}.',
+  'agents.forget': 'Forget',
+  'agents.forgotten': 'Forgotten.',
   'agents.none': 'There are no agents yet.',
   'agents.noneAllowed': 'No agent is allowed here. Ask whoever manages this project.',
 
@@ -152,6 +160,7 @@ export const en = {
   'list.explanation':
     'The first is the default. The others take over, in this order, when it is busy or unavailable. Keep at least one.',
   'list.default': 'Default',
+  'list.absent': 'Not available now, and kept for later: {names}',
   'list.add': 'Add {name}',
   'list.remove': 'Remove',
 };

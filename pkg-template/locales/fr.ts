@@ -128,6 +128,14 @@ export const fr: Messages = {
   'agents.details': 'Détails',
   'agents.hint': 'Ira à {name}',
   'agents.guess': 'Sans doute {name}',
+  'agents.stays': 'Reste avec {name}',
+  'agents.forbidden': '{name} n’est pas autorisé ici. Choisis un autre agent.',
+  'agents.arena': 'Choisis un agent pour comparer deux modèles.',
+  'agents.wrong': 'Mauvais agent ?',
+  'agents.resend': 'Renvoyer à',
+  'agents.learnt': 'Retenu : « {text} » ira à {name}.',
+  'agents.forget': 'Oublier',
+  'agents.forgotten': 'C’est oublié.',
   'agents.none': 'Il n’y a pas encore d’agent.',
   'agents.noneAllowed': 'Aucun agent n’est autorisé ici. Demande à la personne qui gère ce projet.',
 
@@ -156,6 +164,7 @@ export const fr: Messages = {
   'list.explanation':
     'Le premier est le modèle par défaut. Les autres prennent le relais, dans cet ordre, s’il est saturé ou indisponible. Gardes-en au moins un.',
   'list.default': 'Par défaut',
+  'list.absent': 'Indisponible pour l’instant, gardé pour plus tard : {names}',
   'list.add': 'Ajouter {name}',
   'list.remove': 'Retirer',
 };

@@ -123,6 +123,14 @@ export const zhCN: Messages = {
   'agents.details': '详情',
   'agents.hint': '将交给{name}',
   'agents.guess': '可能是{name}',
+  'agents.stays': '仍交给{name}',
+  'agents.forbidden': '这里不允许使用{name}，请选择其他智能体。',
+  'agents.arena': '请先选择智能体，再对比两个模型。',
+  'agents.wrong': '智能体不对？',
+  'agents.resend': '重新发送给',
+  'agents.learnt': '已记住：“{text}”交给{name}。',
+  'agents.forget': '忘记',
+  'agents.forgotten': '已忘记。',
   'agents.none': '还没有智能体。',
   'agents.noneAllowed': '这里没有允许使用的智能体，请联系项目管理者。',
 
@@ -150,6 +158,7 @@ export const zhCN: Messages = {
   'list.legend': '模型',
   'list.explanation': '第一个是默认模型。它繁忙或不可用时，其余模型按顺序接替。至少保留一个。',
   'list.default': '默认',
+  'list.absent': '暂不可用，仍会保留：{names}',
   'list.add': '添加 {name}',
   'list.remove': '移除',
 };

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { reconcileModels } from 'keepturn/route';
 import { launchChromium, servePage } from '../support/browser.mjs';
 import { checkLooks, pageWith } from '../support/looks.mjs';
 
@@ -17,7 +18,10 @@ const PAGE = `
   list.value = ['breeze', 'atlas'];
   const changes = [];
   addEventListener('change', (event) => changes.push(event.detail));
-  Object.assign(window, { agent, model, list, catalogue, changes });`;
+  const acts = [];
+  for (const type of ['correct', 'forget']) addEventListener(type, ({ detail }) => acts.push([type, detail]));
+  const lesson = { id: '7', text: 'My <b>invoice</b> is wrong again, and so was the one before it', agent: 'tech', source: 'person' };
+  Object.assign(window, { acts, lesson, agent, model, list, catalogue, changes });`;
 
 const browser = await launchChromium();
 after(() => browser.close());
@@ -38,6 +42,12 @@ for (const language of ['en', 'de', 'fr', 'zh-CN']) {
     const page = await open(t);
     await page.setViewportSize({ width: 360, height: 700 });
     await page.evaluate((lang) => void (document.documentElement.lang = lang), language);
+    await page.evaluate(
+      `Object.assign(agent, { correctable: true, route: { ...agent.route, lesson } }), list.value = ['retired', ...list.value]`,
+    );
+    await page.locator('keepturn-agent-picker [part=correct]').click();
+    await checkLooks(page, `pickers-correct-${language}`);
+    await page.keyboard.press('Escape');
     await page.locator('keepturn-agent-picker .opener').click();
     await checkLooks(page, `pickers-${language}`);
   });
@@ -70,6 +80,68 @@ test('a hint shows only for an agent on offer, and otherwise who answered last',
   assert.match(await noteWith({ hint: { ranked: [], confidence: 0, confident: false } }), /^Tech answered/);
 });
 
+test('a preview says what will happen, and comes before a hint', async (t) => {
+  const page = await open(t);
+  await page.evaluate(`agent.hint = { ranked: [{ agent: 'billing', score: 1 }], confidence: 1, confident: true }`);
+  for (const [agent, reason, note] of [
+    ['tech', 'follow_up', 'Stays with Tech'],
+    ['tech', 'local', 'Goes to Tech'],
+    ['tech', 'cached', 'Goes to Tech'],
+    ['tech', 'unsure', 'Probably Tech'],
+    [null, 'arena_needs_agent', 'Pick an agent to compare two models.'],
+  ]) {
+    await page.evaluate((preview) => Object.assign(window.agent, { preview }).updateComplete, { agent, reason });
+    assert.equal(await page.locator('keepturn-agent-picker [part=note]').textContent(), note);
+  }
+});
+
+test('a pinned agent that is not allowed keeps its name, and has a warning', async (t) => {
+  const page = await open(t);
+  for (const allowedAgentSlugs of [['billing'], []]) {
+    await page.evaluate((given) => Object.assign(window.agent, given).updateComplete, {
+      value: 'tech',
+      allowedAgentSlugs,
+    });
+    await page.getByRole('button', { name: 'Agent: Tech' }).waitFor();
+    assert.equal(await page.getByRole('alert').textContent(), 'Tech is not allowed here. Pick another agent.');
+  }
+  await checkLooks(page, 'pickers-forbidden');
+  await page.evaluate('Object.assign(agent, { allowedAgentSlugs: undefined }).updateComplete');
+  assert.equal(await page.getByRole('alert').count(), 0);
+});
+
+test('an answer is corrected and its lesson forgotten by keyboard', async (t) => {
+  const page = await open(t);
+  const wrong = page.getByRole('button', { name: 'Wrong agent?' });
+  const isFocused = (selector) => page.waitForFunction(`agent.shadowRoot.activeElement?.matches('${selector}')`);
+  assert.equal(await wrong.count(), 0);
+  await page.evaluate(`agent.agents = [...agent.agents, { slug: 'mail', name: 'Mail' }], agent.correctable = true`);
+  await wrong.press('Enter');
+  await isFocused('.choice');
+  assert.deepEqual(await page.locator('.choice b').allTextContents(), ['<b>Billing</b>', 'Mail']);
+  await page.keyboard.press('Escape');
+  await isFocused('[part=correct]');
+  await page.keyboard.press('Enter');
+  await isFocused('.choice');
+  for (const key of ['ArrowDown', 'Enter']) await page.keyboard.press(key);
+  await isFocused('.opener');
+
+  await page.evaluate(`agent.route = { agent: 'tech', reason: 'pinned', lesson }`);
+  await page.getByText('Learnt: “My <b>invoice</b> is wrong again, and so…” goes to Tech.').waitFor();
+  await page.getByRole('button', { name: 'Forget' }).press('Enter');
+  await page.getByRole('status').getByText('Forgotten.').waitFor();
+  await isFocused('.opener');
+  assert.deepEqual(await page.evaluate('[acts, changes]'), [
+    [
+      ['correct', 'mail'],
+      ['forget', '7'],
+    ],
+    [],
+  ]);
+  await page.evaluate(`agent.route = { ...agent.route, lesson: { ...lesson, id: '8' } }`);
+  await page.getByRole('button', { name: 'Forget' }).waitFor();
+});
+
 test('each reason for having no models has its own words, for an admin and for a member', async (t) => {
   const page = await open(t);
   const texts = [];
@@ -89,12 +161,30 @@ test('each reason for having no models has its own words, for an admin and for a
   assert.equal(new Set(texts).size, 6);
 });
 
-test('the model list is dragged, follows the catalogue, and keeps at least one', async (t) => {
+test('the model list shows what reconcileModels gives, and a catalogue never changes its value', async (t) => {
   const page = await open(t);
+  const value = ['breeze', 'atlas', 'breeze'];
+  for (const ids of [['breeze', 'cedar'], ['cedar'], [], ['atlas', 'breeze', 'cedar']]) {
+    const catalogue = ids.map((id) => ({ id }));
+    await page.evaluate((given) => Object.assign(window.list, given).updateComplete, { catalogue, value });
+    const shown = (await page.locator('li .grow').allTextContents()).map((text) => text.split(' ')[0]);
+    assert.deepEqual(shown, [...new Set(await reconcileModels(value, ids))]);
+    assert.deepEqual(await page.evaluate('[list.value, changes]'), [value, []]);
+  }
+});
+
+test('an edit of the model list leaves an absent model in its place', async (t) => {
+  const page = await open(t);
+  await page.evaluate(`list.value = ['breeze', 'retired', 'atlas']`);
+  await page.getByText('Not available now, and kept for later: retired').waitFor();
   await page.locator('.handle').nth(1).dragTo(page.locator('li').first());
-  await page.evaluate('list.catalogue = catalogue.slice(1)');
-  await page.waitForFunction('changes.length === 2');
-  await page.evaluate('list.catalogue = catalogue.slice(2)');
-  await page.waitForFunction('changes.length === 3');
-  assert.deepEqual(await page.evaluate('changes'), [['atlas', 'breeze'], ['breeze'], ['cedar']]);
+  await page.getByRole('button', { name: 'Remove: Atlas' }).click();
+  assert.ok(await page.getByRole('button', { name: 'Remove: Breeze' }).isDisabled());
+  await page.evaluate(`list.value = ['retired']`);
+  await page.getByRole('button', { name: 'Add Cedar' }).click();
+  assert.deepEqual(await page.evaluate('changes'), [
+    ['atlas', 'retired', 'breeze'],
+    ['retired', 'breeze'],
+    ['retired', 'atlas', 'cedar'],
+  ]);
 });

@@ -14,6 +14,15 @@ async function open(t) {
     ...demo,
     note: (text) => page.locator('keepturn-agent-picker').getByText(text).waitFor(),
     footers: () => page.locator('.message footer').allTextContents(),
+    async toggleModels(...names) {
+      await page.getByRole('link', { name: 'Agents and models' }).click();
+      for (const name of names) {
+        const pressed = (await demo.button(name).getAttribute('aria-pressed')) === 'false';
+        await demo.click(name);
+        await page.getByRole('button', { name, pressed, exact: true }).waitFor();
+      }
+      await page.goBack();
+    },
     async pick(name) {
       await page.getByRole('button', { name: /^Agent:/ }).click();
       await page.getByRole('radio', { name: new RegExp(`^${name}`) }).click();
@@ -28,7 +37,9 @@ test('Auto answers from the right agent with no classifier call, and "ok thanks"
   await demo.box.press('Enter');
   await demo.answered();
   await demo.note('Billing answered, as a clear match');
-  await demo.send('ok thanks');
+  await demo.box.fill('ok thanks');
+  await demo.note('Stays with Billing');
+  await demo.box.press('Enter');
   await demo.answered(2);
   assert.deepEqual(await demo.footers(), [
     'Billing on atlas · matched locally, with no LLM call',
@@ -43,23 +54,93 @@ test('Auto answers from the right agent with no classifier call, and "ok thanks"
 test('a classifier that hangs is aborted, and the fallback answers', async (t) => {
   const demo = await open(t);
   demo.fail('classifier_hangs');
-  await demo.send('What about the other thing?');
+  await demo.box.fill('Write a poem about autumn');
+  await demo.note('Probably');
+  await demo.box.press('Enter');
   await demo.answered();
   assert.deepEqual(await demo.footers(), ['Planner on atlas · the fallback']);
   assert.deepEqual(demo.classifierCalls, [{ wasAborted: true }]);
 });
 
-test('picking another agent teaches the memory', async (t) => {
+test('"Wrong agent?" sends the request again, teaches every chat, and can be forgotten', async (t) => {
   const demo = await open(t);
-  await demo.box.fill('My invoice is wrong again');
-  await demo.note('Goes to Billing');
-  await demo.pick('Tech support');
+  const { page } = demo;
+  const text = 'My invoice is wrong again';
+  await demo.send(text);
+  await demo.settled(1);
+  await demo.click('Wrong agent?');
+  await checkLooks(page, 'demo-wrong-agent');
+  await page.getByRole('button', { name: /^Tech support/ }).click();
+  await demo.settled(2);
+  assert.deepEqual(await demo.texts('user'), [text, text]);
+  assert.match(demo.requests[1].messages[0].content, /^You are Tech support/);
+  await demo.note(`Learnt: “${text}” goes to Tech support.`);
+  await checkLooks(page, 'demo-learnt');
+  await demo.box.fill('thanks!');
+  await demo.note('Stays with Tech support');
+
+  await page.setViewportSize({ width: 900, height: 700 });
+  await demo.click('New conversation');
+  await demo.shows('Send, and walk away');
+  await demo.box.fill(text);
+  await demo.note('Goes to Tech support');
   await demo.box.press('Enter');
-  await demo.answered();
-  await demo.pick('Auto');
-  await demo.send('my invoice is wrong  again');
-  await demo.answered(2);
-  assert.equal((await demo.footers())[1], 'Tech support on breeze · as last time');
+  await demo.settled(1);
+  assert.deepEqual(await demo.footers(), ['Tech support on breeze · as last time']);
+
+  await page.goBack();
+  await demo.click('Forget');
+  await demo.note('Forgotten.');
+  await page.goForward();
+  await demo.click('New conversation');
+  await demo.shows('Send, and walk away');
+  await demo.box.fill(text);
+  await demo.note('Goes to Billing');
+});
+
+test('chatting with a pinned agent teaches nothing, and a lesson is forgotten from the list', async (t) => {
+  const demo = await open(t);
+  await demo.pick('Travel');
+  for (const [index, text] of ['make it shorter', 'I was charged twice'].entries()) {
+    await demo.send(text);
+    await demo.settled(index + 1);
+  }
+  await demo.pick('Tech support');
+  await demo.send('I was charged twice');
+  await demo.note('Learnt');
+  await demo.page.getByRole('link', { name: 'Agents and models' }).click();
+  await demo.shows('What Auto has learnt');
+  assert.deepEqual(await demo.page.locator('.lessons span.spacer').allTextContents(), [
+    '“I was charged twice” goes to Tech support as you chose',
+  ]);
+  await demo.button('Forget: I was charged twice').scrollIntoViewIfNeeded();
+  await checkLooks(demo.page, 'demo-lessons');
+  await demo.click('Forget: I was charged twice');
+  await demo.shows('Nothing yet');
+});
+
+test('the classifier calls no removed model, and with no models nothing answers', async (t) => {
+  const demo = await open(t);
+  await demo.toggleModels('Atlas');
+  demo.fail('classifier_hangs', { model: 'breeze' });
+  await demo.send('Write a poem about autumn');
+  await demo.settled(1);
+  assert.deepEqual(await demo.footers(), ['Planner on breeze · the fallback']);
+
+  await demo.toggleModels('Breeze', 'Cedar');
+  await demo.box.fill('Plan the quarterly report');
+  await demo.click('Model: None available');
+  await demo.shows('No models are set up yet');
+  assert.ok(await demo.button('Send').isDisabled());
+  await demo.click('New conversation');
+  await demo.click('Plan the quarterly report');
+  await demo.banner.getByText('The model is not available').waitFor();
+  assert.deepEqual([demo.requests.length, demo.classifierCalls.length], [1, 1]);
+
+  await demo.toggleModels('Cedar', 'Atlas');
+  await demo.send('Plan the quarterly report');
+  await demo.settled(1);
+  assert.equal(demo.requests[1].model, 'atlas');
 });
 
 test('the server refuses a forged pin', async (t) => {
@@ -84,9 +165,9 @@ test('arena is refused before any message is shown, and works with an agent', as
   await demo.click('More');
   await demo.page.getByLabel('Arena').check();
   await demo.box.fill('I was charged twice');
-  await demo.note('Goes to Billing');
+  await demo.note(/^Pick an agent to compare/);
   await demo.box.press('Enter');
-  await demo.note('pick an agent to compare two models');
+  await demo.note('Not sent: pick an agent to compare two models');
   assert.deepEqual([await demo.texts('user'), await demo.box.inputValue()], [[], 'I was charged twice']);
   await demo.pick('Billing');
   await demo.box.press('Enter');
@@ -113,7 +194,7 @@ test('a rate-limited model gives way to the next, and the next message starts fr
   );
 });
 
-test('an agent is created with its model list, and a model that leaves the catalogue leaves the list', async (t) => {
+test('an agent is created with its model list, which has a model again when the catalogue does', async (t) => {
   const { page, click } = await open(t);
   await page.getByRole('link', { name: 'Agents and models' }).click();
   await click('Create an agent');
@@ -128,4 +209,6 @@ test('an agent is created with its model list, and a model that leaves the catal
   await models('cedar, atlas');
   await click('Cedar');
   await models('atlas');
+  await click('Cedar');
+  await models('cedar, atlas');
 });

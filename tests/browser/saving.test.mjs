@@ -16,15 +16,19 @@ test('chats, agents, the catalogue and the memory outlast the server, and no cha
   const workspace = async (route = '', body) =>
     (await fetch(`${demo.url}/api/workspace${route}`, body && { method: 'POST', body: JSON.stringify(body) })).json();
   await demo.send('Plan the report');
-  const shown = await demo.settled(1);
+  await demo.settled(1);
+  await demo.click('Wrong agent?');
+  await demo.page.getByRole('button', { name: /^Billing/ }).click();
+  const shown = await demo.settled(2);
   await workspace('/agents', { slug: 'legal', name: 'Legal', description: 'Contracts', supportedModels: ['cedar'] });
   await workspace('/catalogue', ['atlas', 'cedar']);
-  const before = await workspace('/corrections', { text: 'My invoice is wrong again', agent: 'legal' });
+  const before = await workspace();
   await demo.restart();
   assert.deepEqual(await workspace(), before);
   const other = await demo.openTab();
   await other.shows('Planner on');
-  assert.deepEqual(await other.settled(1), shown);
+  await other.shows('Learnt');
+  assert.deepEqual(await other.settled(2), shown);
   assert.deepEqual(await oldKeys(other.page), []);
 });
 

@@ -4,7 +4,7 @@ import { syncWorkspace, useWorkspace } from './workspace';
 
 export function AgentDialog({ onClose }: { onClose(): void }): ReactElement {
   const { catalogue } = useWorkspace();
-  const [supportedModels, setModels] = useState<string[]>([]);
+  const [supportedModels, setModels] = useState(catalogue.slice(0, 1).map(({ id }) => id));
   const [problem, setProblem] = useState('');
 
   const create = (event: SubmitEvent<HTMLFormElement>): void => {

@@ -1,6 +1,7 @@
 import { AgentPicker, ModelPicker } from 'keepturn/react';
 import { type ReactElement, useState } from 'react';
 import { AgentDialog } from './AgentDialog';
+import { Lessons } from './Lessons';
 import { changeWorkspace, syncWorkspace, useWorkspace } from './workspace';
 
 /** The agents and the model catalogue, and each of the pickers' empty states. */
@@ -43,6 +44,8 @@ export function Agents(): ReactElement {
             ))}
           </div>
         </fieldset>
+
+        <Lessons />
 
         <h3>When there is nothing to pick</h3>
         <label>

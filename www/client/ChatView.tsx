@@ -16,7 +16,8 @@ const SUGGESTIONS = [
 export function ChatView({ conversation }: { conversation: Conversation }): ReactElement {
   const { chat, keep } = conversation;
   const { messages, status, sendMessage, addToolApprovalResponse } = useChat({ chat });
-  const send = (text: string): void => void sendMessage({ text });
+  const send = (text: string, agent?: string): void =>
+    void sendMessage({ text, metadata: agent ? { agent } : undefined });
 
   return (
     <main className="chat">
@@ -45,7 +46,7 @@ export function ChatView({ conversation }: { conversation: Conversation }): Reac
         <Steers keep={keep} />
         <Composer
           conversation={conversation}
-          lastRoute={messages.at(-1)?.metadata?.route}
+          messages={messages}
           isBusy={status === 'submitted' || status === 'streaming'}
           onSend={send}
         />

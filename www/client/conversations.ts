@@ -6,7 +6,7 @@ import { useSyncExternalStore } from 'react';
 import type { ChatMessage, Choices } from '../shared/workspace';
 import { importOldChats, loadChats, loadMessages } from './history';
 import { announceOutcome, awaitOutcome, showOutcome } from './news';
-import { workspace } from './workspace';
+import { syncWorkspace, workspace } from './workspace';
 
 export interface Conversation {
   id: string;
@@ -49,7 +49,7 @@ function create(id: string, messages: ChatMessage[]): Conversation {
     },
     // Under Auto only the answer tells which agent was asked.
     models() {
-      failedAgent = chat.lastMessage?.metadata?.route.agent ?? failedAgent;
+      failedAgent = chat.lastMessage?.metadata?.route?.agent ?? failedAgent;
       return workspace.agents.find(({ slug }) => slug === failedAgent)?.supportedModels;
     },
     amend: (body, { model }) => ({
@@ -68,6 +68,8 @@ function create(id: string, messages: ChatMessage[]): Conversation {
         return choose();
       },
     }),
+    // The turn may have taught the memory. With the server away, the next turn brings that.
+    onFinish: () => void syncWorkspace().catch(() => {}),
     sendAutomaticallyWhen: (state) =>
       lastAssistantMessageIsCompleteWithApprovalResponses(state) || isNoteSaved(state.messages.at(-1)),
     onToolCall: keep.once(({ toolCall: { toolName: tool, toolCallId } }) => {

@@ -1,14 +1,15 @@
 import { type Memory, type Router, createRouter } from 'keepturn/route';
 import { useSyncExternalStore } from 'react';
-import type { Workspace } from '../shared/workspace';
+import { ROUTER_OPTIONS, type Workspace } from '../shared/workspace';
 
 export interface PageWorkspace extends Omit<Workspace, 'memory'> {
-  /** For hints. It comes a moment after the rest, and not at all if the wasm cannot load. */
+  /** For previews. It comes a moment after the rest, and not at all if the wasm cannot load. */
   routing?: { router: Router; memory: Memory };
   isAdmin: boolean;
 }
 
 export let workspace: PageWorkspace = { agents: [], catalogue: [], allModels: [], isAdmin: true };
+let syncs = 0;
 const listeners = new Set<() => void>();
 
 export function changeWorkspace(change: Partial<PageWorkspace>): void {
@@ -24,9 +25,14 @@ export async function syncWorkspace(route = '', body?: unknown): Promise<void> {
   );
   if (!response.ok) throw new Error(await response.text());
   const { memory, ...rest } = (await response.json()) as Workspace;
+  const sync = ++syncs;
   changeWorkspace(rest);
-  const router = await createRouter({ agents: rest.agents });
+  const router = await createRouter({ agents: rest.agents, ...ROUTER_OPTIONS });
+  if (sync < syncs) return router.dispose();
+  const old = workspace.routing;
   changeWorkspace({ routing: { router, memory: router.createMemory(memory) } });
+  old?.memory.dispose();
+  old?.router.dispose();
 }
 
 function subscribe(listener: () => void): () => void {

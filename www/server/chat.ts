@@ -4,7 +4,7 @@ import type { Turn } from 'keepturn/server';
 import { answer, uiMessages } from 'keepturn/server/ai-sdk';
 import type { ChatMessage, Choices } from '../shared/workspace';
 import type { History } from './history';
-import { route } from './routing';
+import { NO_MODEL, route } from './routing';
 import { type Email, tools } from './tools';
 import type { LiveWorkspace } from './workspace';
 
@@ -28,13 +28,15 @@ export async function chat(turn: Turn, { workspace, history, model, kept, outbox
   const choices = turn.body as unknown as Choices;
   const sent = await uiMessages<ChatMessage>(turn);
   const messages = turn.attempt > 1 ? history.asAsked(turn.conversation, sent) : history.add(turn.conversation, sent);
-  const routed =
-    (await routeSoFar(turn)) ?? (await route(workspace, messages, choices, model(workspace.allModels[0]!.id)));
+  const [classifier] = workspace.catalogue;
+  if (!classifier) throw new Error(`404: ${NO_MODEL}`);
+  const routed = (await routeSoFar(turn)) ?? (await route(workspace, messages, choices, model(classifier.id)));
   workspace.saveMemory();
   const agent = workspace.agents.find(({ slug }) => slug === routed.agent);
   if (!agent) throw new Error(`403: ${routed.reason}`);
-  const supported = agent.supportedModels!;
-  const chosen = supported.find((id) => id === choices.model) ?? supported[0]!;
+  const supported = await workspace.modelsOf(agent);
+  const chosen = supported.find((id) => id === choices.model) ?? supported[0];
+  if (!chosen) throw new Error(`404: ${NO_MODEL}`);
   const rival = [...supported, ...workspace.catalogue.map(({ id }) => id)].find((id) => id !== chosen) ?? chosen;
   // A model that the person has picked, or wants to compare, is never swapped.
   const canSwap = kept !== undefined && chosen !== choices.model && !choices.arena;

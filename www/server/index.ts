@@ -15,7 +15,7 @@ import { DataFile } from './data-file';
 import { History } from './history';
 import { keptModels } from './models';
 import { LocalProvider } from './provider';
-import { route } from './routing';
+import { NO_MODEL, refusalOf } from './routing';
 import { openStore } from './store';
 import { LiveWorkspace } from './workspace';
 
@@ -89,12 +89,13 @@ export async function startDemo(
     .use(async (context, next) => (isOwnPage(context.req.raw) ? next() : context.text('Forbidden', 403)))
     .post('/api/chat', async (context, next) => {
       if (context.req.query('action')) return next();
-      // A pin that is not allowed is refused before it becomes an input.
+      // What nobody could answer is refused before it becomes an input.
       const { messages = [], ...choices } = (await context.req.raw.clone().json()) as Choices & {
         messages?: ChatMessage[];
       };
-      const { agent, reason } = await route(workspace, messages, choices);
-      return agent === null ? context.text(reason, 403) : next();
+      const refusal = refusalOf(workspace, messages, choices);
+      if (refusal) return context.text(refusal, 403);
+      return workspace.catalogue.length > 0 ? next() : context.text(NO_MODEL, 404);
     })
     .all('/api/chat/*', (context) => turns.handle(context.req.raw))
     .post('/api/drop', (context) => {

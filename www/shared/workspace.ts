@@ -4,6 +4,7 @@ import type { Agent, Route } from 'keepturn/route';
 
 /** What the server tells the page. */
 export interface Workspace {
+  /** Each with those of its models that are on offer now. */
   agents: Agent[];
   /** The models that are on offer now, and all that could be. */
   catalogue: Model[];
@@ -22,7 +23,12 @@ export interface Choices {
 }
 
 export type ChatMessage = UIMessage<
-  { route: Route; model: string },
+  {
+    route?: Route;
+    model?: string;
+    /** In a message that is sent again after "Wrong agent?": the agent that it is for. */
+    agent?: string;
+  },
   {
     model: string;
     'keepturn-steer': { parts: { text: string }[] };
@@ -38,6 +44,18 @@ export interface SavedChat {
   /** How its last turn has ended, for a page that was closed at the time. */
   outcome?: Outcome;
 }
+
+export function textOf(message: ChatMessage | undefined): string {
+  return message?.parts.map((part) => (part.type === 'text' ? part.text : '')).join('') ?? '';
+}
+
+/** Who answered last, and why. */
+export function lastRoute(messages: ChatMessage[]): Route | undefined {
+  return messages.findLast(({ metadata }) => metadata?.route)?.metadata?.route;
+}
+
+/** The page's router and the server's are alike, so that a preview comes true. */
+export const ROUTER_OPTIONS = { defaultAgent: 'planner', timeoutMs: 3000 };
 
 export const PROJECTS = {
   none: { name: 'No project', allowedAgentSlugs: undefined },
