@@ -118,8 +118,9 @@ export class AgentPicker extends Picker {
   #forecast(offered: Row[]): string | undefined {
     const { preview, hint } = this;
     if (preview?.agent) {
-      const key = preview.reason === 'follow_up' ? 'stays' : preview.reason === 'unsure' ? 'guess' : 'hint';
-      return this.t(`agents.${key}`, { name: this.#nameOf(preview.agent) });
+      const key =
+        preview.reason === 'follow_up' ? 'agents.stays' : preview.reason === 'unsure' ? 'agents.guess' : 'agents.hint';
+      return this.t(key, { name: this.#nameOf(preview.agent) });
     }
     const best = hint && hint.confidence >= 0.5 && offered.find(({ value }) => value === hint.ranked[0]?.agent);
     return best ? this.t(hint.confident ? 'agents.hint' : 'agents.guess', { name: best.name }) : undefined;

@@ -29,9 +29,11 @@ export class LiveWorkspace {
   }
 
   async setAgents(agents = this.file.data.agents ?? AGENTS): Promise<this> {
-    this.router = await createRouter({ agents, ...ROUTER_OPTIONS });
-    this.memory = this.router.createMemory(this.memory?.export() ?? this.file.data.memory);
-    this.agents = agents;
+    const router = await createRouter({ agents, ...ROUTER_OPTIONS });
+    const memory = router.createMemory(this.memory?.export() ?? this.file.data.memory);
+    this.memory?.dispose();
+    this.router?.dispose();
+    [this.router, this.memory, this.agents] = [router, memory, agents];
     return this;
   }
 
