@@ -119,6 +119,7 @@ test('the sidebar, the title and a notification tell of a chat that ended while 
   await page.setViewportSize({ width: 360, height: 700 });
   await demo.click('Menu');
   await checkLooks(page, 'news');
+  assert.equal(await page.locator('.news').count(), 2);
   await page.getByRole('link', { name: 'Needs you' }).click();
   await until(async () => (await page.title()) === '(1) Answer ready · keepturn');
 });

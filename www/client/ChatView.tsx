@@ -1,10 +1,11 @@
 import { useChat } from '@ai-sdk/react';
 import { Banner } from 'keepturn/react';
-import type { ReactElement } from 'react';
+import { type ReactElement, useEffect } from 'react';
 import { Composer } from './Composer';
 import { Message } from './Message';
 import { Steers } from './Steers';
 import type { Conversation } from './conversations';
+import { awaitOutcome } from './news';
 
 const SUGGESTIONS = [
   'Plan the quarterly report',
@@ -14,8 +15,13 @@ const SUGGESTIONS = [
 ];
 
 export function ChatView({ conversation }: { conversation: Conversation }): ReactElement {
-  const { chat, keep } = conversation;
+  const { id, chat, keep } = conversation;
   const { messages, status, sendMessage, addToolApprovalResponse } = useChat({ chat });
+  const isBusy = status === 'submitted' || status === 'streaming';
+  const beingAnswered = isBusy ? messages.findLast(({ role }) => role === 'user')?.id : undefined;
+  useEffect(() => {
+    if (beingAnswered) awaitOutcome(id);
+  }, [id, beingAnswered]);
   const send = (text: string, agent?: string): void =>
     void sendMessage({ text, metadata: agent ? { agent } : undefined });
 
@@ -44,12 +50,7 @@ export function ChatView({ conversation }: { conversation: Conversation }): Reac
       <div className="column bottom">
         <Banner of={keep} />
         <Steers keep={keep} />
-        <Composer
-          conversation={conversation}
-          messages={messages}
-          isBusy={status === 'submitted' || status === 'streaming'}
-          onSend={send}
-        />
+        <Composer conversation={conversation} messages={messages} isBusy={isBusy} onSend={send} />
       </div>
     </main>
   );

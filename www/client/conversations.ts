@@ -5,7 +5,7 @@ import { AUTO } from 'keepturn/route';
 import { useSyncExternalStore } from 'react';
 import type { ChatMessage, Choices } from '../shared/workspace';
 import { importOldChats, loadChats, loadMessages } from './history';
-import { announceOutcome, awaitOutcome, showOutcome } from './news';
+import { announceOutcome, showOutcome } from './news';
 import { syncWorkspace, workspace } from './workspace';
 
 export interface Conversation {
@@ -61,13 +61,7 @@ function create(id: string, messages: ChatMessage[]): Conversation {
   const chat: Chat<ChatMessage> = new Chat({
     id,
     messages,
-    transport: new DefaultChatTransport({
-      fetch: keep.fetch,
-      body() {
-        awaitOutcome(id);
-        return choose();
-      },
-    }),
+    transport: new DefaultChatTransport({ fetch: keep.fetch, body: () => choose() }),
     // The turn may have taught the memory. With the server away, the next turn brings that.
     onFinish: () => void syncWorkspace().catch(() => {}),
     sendAutomaticallyWhen: (state) =>
