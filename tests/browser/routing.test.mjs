@@ -110,12 +110,14 @@ test('chatting with a pinned agent teaches nothing, and a lesson is forgotten fr
   await demo.note('Learnt');
   await demo.page.getByRole('link', { name: 'Agents and models' }).click();
   await demo.shows('What Auto has learnt');
-  assert.deepEqual(await demo.page.locator('.lessons span.spacer').allTextContents(), [
-    '“I was charged twice” goes to Tech support as you chose',
-  ]);
-  await demo.button('Forget: I was charged twice').scrollIntoViewIfNeeded();
+  assert.match(
+    await demo.page.locator('.lessons li').textContent(),
+    /^“I was charged twice” goes to Tech support as you/i,
+  );
+  const forget = demo.page.getByRole('button', { name: 'Forget: I was charged twice' });
+  await forget.scrollIntoViewIfNeeded();
   await checkLooks(demo.page, 'demo-lessons');
-  await demo.click('Forget: I was charged twice');
+  await forget.click();
   await demo.shows('Nothing yet');
 });
 

@@ -27,7 +27,9 @@ export async function syncWorkspace(route = '', body?: unknown): Promise<void> {
   const { memory, ...rest } = (await response.json()) as Workspace;
   const sync = ++syncs;
   changeWorkspace(rest);
-  const router = await createRouter({ agents: rest.agents, ...ROUTER_OPTIONS });
+  // A router refuses an empty list of models, and needs none for a preview.
+  const agents = rest.agents.map((agent) => ({ ...agent, supportedModels: undefined }));
+  const router = await createRouter({ agents, ...ROUTER_OPTIONS });
   if (sync < syncs) return router.dispose();
   const old = workspace.routing;
   changeWorkspace({ routing: { router, memory: router.createMemory(memory) } });
