@@ -292,7 +292,6 @@ impl Step<'_, '_> {
             {
                 self.chat.standing = Standing::Behind;
                 self.report(Event::Started);
-                self.emit(Effect::Mend { tail: if self.is_last_step_open() { Tail::Cut } else { Tail::Ended } });
                 self.emit(Effect::MovedOn { keeps_answer: true });
             }
             Place::Unknown => {
@@ -342,7 +341,7 @@ impl Step<'_, '_> {
                 }
             }
         }
-        if self.chat.sync.is_current() && self.chat.request.is_none() {
+        if self.chat.sync.is_current() && self.chat.request.is_none() && self.chat.standing != Standing::Behind {
             (self.chat.sync.tries, self.chat.earlier.turn) = (0, None);
         }
     }
