@@ -9,14 +9,15 @@ import { startRedis } from '../support/redis.mjs';
 const [browser, redis, postgres] = await Promise.all([launchChromium(), startRedis(), startPostgres()]);
 after(() => Promise.all([redis.stop(), postgres.stop(), browser.close()]));
 
-for (const [major, store, env] of [
-  [6, 'memory', {}],
+for (const [major, store, env, recover] of [
+  [6, 'a file', {}],
+  [7, 'a file, with recover', {}, true],
   [7, 'Redis', { REDIS_URL: redis.url }],
   [7, 'Postgres', { DATABASE_URL: postgres.url }],
 ]) {
   describe(`the demo on ai ${major} and ${store}`, () => {
     async function open(t) {
-      const demo = await openDemo(t, browser, { major, env });
+      const demo = await openDemo(t, browser, { major, env, recover });
       demo.provider.wordMs = 30;
       return demo;
     }

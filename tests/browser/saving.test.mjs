@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { launchChromium, until } from '../support/browser.mjs';
 import { openDemo } from '../support/demo.mjs';
@@ -8,7 +7,6 @@ const browser = await launchChromium();
 after(() => browser.close());
 
 const message = (role, text) => ({ id: text, role, parts: [{ type: 'text', text }] });
-const restartWithoutTurns = (demo) => demo.restart({ meanwhile: () => rmSync(demo.storeFile) });
 const oldKeys = (page) => page.evaluate(() => Object.keys(localStorage).filter((key) => key.startsWith('demo:chat:')));
 
 test('chats, agents, the catalogue and the memory outlast the server, and no chat is in the browser', async (t) => {
@@ -59,7 +57,7 @@ test('a tab that missed a turn which a restart has forgotten loads the chat agai
   await other.settled(1);
   await other.send('And the launch');
   await other.settled(2);
-  await restartWithoutTurns(demo);
+  await demo.restartWithoutTurns();
   await other.send('And the party');
   await other.settled(3);
   await demo.send('And the budget');
@@ -73,7 +71,7 @@ test('a tab that is behind erases nothing, even when it is the first to send aft
   const other = await demo.openTab();
   await other.send('Plan the report');
   await other.settled(1);
-  await restartWithoutTurns(demo);
+  await demo.restartWithoutTurns();
   await demo.send('And the launch');
   await until(async () => (await demo.saved()).length === 4);
   const [plan] = await other.texts('assistant');

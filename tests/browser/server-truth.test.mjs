@@ -137,9 +137,9 @@ for (const major of [6, 7]) {
       assert.equal(demo.requests.length, 2);
     });
 
-    test('a restart on the memory store and a reload show a failure, and the turn goes on', async (t) => {
+    test('a restart that loses the store and a reload show a failure, and the turn goes on', async (t) => {
       const demo = await inMidAnswer(t, { canRestart: true });
-      await demo.restart();
+      await demo.restartWithoutTurns();
       demo.hurry();
       await demo.page.reload();
       await demo.counting();
@@ -151,7 +151,7 @@ for (const major of [6, 7]) {
     for (const [name, options, breakTurn] of [
       ['fails', { fault: 'cut' }, () => {}],
       ['loses its process', { canRestart: true, env: { REDIS_URL: redis.url } }, (demo) => demo.restart()],
-      ['loses its process and its store', { canRestart: true }, (demo) => demo.restart()],
+      ['loses its process and its store', { canRestart: true }, (demo) => demo.restartWithoutTurns()],
     ]) {
       test(`a turn that ${name} goes on before the queued message`, async (t) => {
         const demo = await inMidAnswer(t, options);

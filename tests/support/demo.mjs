@@ -119,12 +119,12 @@ export async function openDemo(
     ...server,
     ...tab,
     url,
-    /** The store's file, where no database is named. */
-    storeFile: `${settings.DATA_FILE}.turns`,
     requests,
     classifierCalls,
     /** With `canRestart`: kills the server's process, and starts another. It resolves to the exit code. */
     restart: own?.restart,
+    /** A restart that loses the store, as one on `memoryStore` does. */
+    restartWithoutTurns: () => own.restart({ meanwhile: () => rmSync(`${settings.DATA_FILE}.turns`) }),
     fail: (fault, order) => (server.provider.order = { fault, times: 1, ...order }),
     /** Another tab, by default with the first chat. */
     async openTab(hash) {
