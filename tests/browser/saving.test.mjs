@@ -14,15 +14,19 @@ test('chats, agents, the catalogue and the memory outlast the server, and no cha
   const workspace = async (route = '', body) =>
     (await fetch(`${demo.url}/api/workspace${route}`, body && { method: 'POST', body: JSON.stringify(body) })).json();
   await demo.send('Plan the report');
-  const shown = await demo.settled(1);
+  await demo.settled(1);
+  await demo.click('Wrong agent?');
+  await demo.page.getByRole('button', { name: /^Billing/ }).click();
+  const shown = await demo.settled(2);
   await workspace('/agents', { slug: 'legal', name: 'Legal', description: 'Contracts', supportedModels: ['cedar'] });
   await workspace('/catalogue', ['atlas', 'cedar']);
-  const before = await workspace('/corrections', { text: 'My invoice is wrong again', agent: 'legal' });
+  const before = await workspace();
   await demo.restart();
   assert.deepEqual(await workspace(), before);
   const other = await demo.openTab();
   await other.shows('Planner on');
-  assert.deepEqual(await other.settled(1), shown);
+  await other.shows('Learnt');
+  assert.deepEqual(await other.settled(2), shown);
   assert.deepEqual(await oldKeys(other.page), []);
 });
 
@@ -53,7 +57,7 @@ test('a tab that missed a turn which a restart has forgotten loads the chat agai
   await other.settled(1);
   await other.send('And the launch');
   await other.settled(2);
-  await demo.restart();
+  await demo.restartWithoutTurns();
   await other.send('And the party');
   await other.settled(3);
   await demo.send('And the budget');
@@ -67,7 +71,7 @@ test('a tab that is behind erases nothing, even when it is the first to send aft
   const other = await demo.openTab();
   await other.send('Plan the report');
   await other.settled(1);
-  await demo.restart();
+  await demo.restartWithoutTurns();
   await demo.send('And the launch');
   await until(async () => (await demo.saved()).length === 4);
   const [plan] = await other.texts('assistant');
