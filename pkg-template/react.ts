@@ -95,3 +95,5 @@ export const ModelPicker = /* @__PURE__ */ component<
 export const ModelList = /* @__PURE__ */ component<Props<elements.ModelList, 'catalogue' | 'value'>, string[]>(
   'keepturn-model-list',
 );
+
+export { useKeepSend } from './send/react.js';

@@ -126,6 +126,11 @@ export class Lease {
     return this.#until - Date.now() < this.driver.settings.leaseMs / 2;
   }
 
+  /** When the lease runs out unless it is renewed. */
+  get until(): number {
+    return this.#until;
+  }
+
   get isOver(): boolean {
     return this.#over.signal.aborted;
   }

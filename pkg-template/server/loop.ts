@@ -16,6 +16,7 @@ export class Loop<Context = unknown> implements AsyncIterable<Turn<Context>> {
   lease: Lease | undefined;
   /** @internal */
   count = 0;
+  #askedAt = Date.now();
 
   /** @internal */
   constructor(
@@ -30,6 +31,12 @@ export class Loop<Context = unknown> implements AsyncIterable<Turn<Context>> {
     return () => void this.#stopListeners.delete(listener);
   }
 
+  /** @internal Cloudflare Workers end a request's timers and I/O, and keep the process. Its loop then never ends. */
+  get isAbandoned(): boolean {
+    // Only plain numbers are read, as Workers let no request read the AbortSignal of another.
+    return Date.now() >= Math.max(this.lease?.until ?? 0, this.#askedAt + this.driver.settings.leaseMs + POLL_MS);
+  }
+
   /** @internal The lease for the next run, or nothing once there is none to wait for. */
   async next(signal: AbortSignal, mayBegin = true): Promise<Lease | undefined> {
     const { driver, conversation, options } = this;
@@ -37,6 +44,7 @@ export class Loop<Context = unknown> implements AsyncIterable<Turn<Context>> {
     const [unwatch, isTold] = driver.watch(conversation, ({ log }) => void (log === undefined && changed.ring()));
     try {
       while (!signal.aborted && driver.stage === 'open') {
+        this.#askedAt = Date.now();
         const taken = await Lease.take(driver, conversation, mayBegin);
         if (taken instanceof Lease) {
           if (taken.turn) return (this.lease = Object.assign(taken, { onStop: () => this.#stopped() }));

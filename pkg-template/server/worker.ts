@@ -7,13 +7,19 @@ export interface Runner {
   loop?(turns: Loop<never>): Promise<void>;
 }
 
+interface Entry {
+  isWokenAgain: boolean;
+  done: Promise<void>;
+  loop?: Loop<never>;
+}
+
 /** How often a long-lived process looks for turns that are due. */
 const LOOK_MS = 1000;
 const PAGE = 100;
 
 /** Runs the conversations that have work, each in one loop at a time. */
 export class Worker {
-  readonly #working = new Map<string, { isWokenAgain: boolean; done: Promise<void> }>();
+  readonly #working = new Map<string, Entry>();
   #looking: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -24,22 +30,22 @@ export class Worker {
   /** Resolves when this process has nothing more to do for the conversation. */
   wake(conversation: string): Promise<void> {
     const known = this.#working.get(conversation);
-    if (known) return ((known.isWokenAgain = true), known.done);
-    const entry = { isWokenAgain: true, done: Promise.resolve() };
+    if (known && !known.loop?.isAbandoned) return ((known.isWokenAgain = true), known.done);
+    const entry: Entry = { isWokenAgain: true, done: Promise.resolve() };
     this.#working.set(conversation, entry);
     return (entry.done = this.driver.holding(conversation, async () => {
       while (entry.isWokenAgain) {
         entry.isWokenAgain = false;
         // The app may have left its loop with inputs still waiting.
-        if (await this.#work(conversation)) entry.isWokenAgain = true;
+        entry.loop = new Loop(this.driver, conversation, { waits: false });
+        if (await this.#work(entry.loop)) entry.isWokenAgain = true;
       }
-      this.#working.delete(conversation);
+      if (this.#working.get(conversation) === entry) this.#working.delete(conversation);
     }));
   }
 
-  async #work(conversation: string): Promise<boolean> {
+  async #work(loop: Loop<never>): Promise<boolean> {
     const { driver, runner } = this;
-    const loop = new Loop<never>(driver, conversation, { waits: false });
     try {
       await (runner.loop ? runner.loop(loop) : this.#runEach(loop));
     } catch (error) {

@@ -194,6 +194,7 @@ pub const ROWS: &[(Kind, &str)] = &[
     (Billing, "insufficient quota|insufficient user quota|exceeded current quota|current quota|billing error|\
         billing not active|billing hard|billing disabled|payment required|pre consume|good standing|quota not enough|\
         arrearage|arrears|欠费 ! $minute"),
+    (Billing, "quota exceeded check your plan|quota exceeded please check your plan ! $minute|#wait|$google"),
     (Billing, "配额|额度 ~ 超 & 账单|套餐 ! $minute|$throttle|#wait"),
     (Billing, "$money ~ $lacking ! $minute|load balance|cost you"),
     (Billing, "quota|额度|配额 ~ insufficient|enough|不足|不够|用尽|用完|耗尽 ! $minute|#short|$google|$throttle"),

@@ -11,6 +11,9 @@ use serde::Serialize;
 /// With no more chance than this that it follows up, a message is judged as a first one is.
 const UNLIKELY: f32 = 0.02;
 
+/// A hint this sure needs only to be well ahead of staying: short requests all read a little like follow-ups.
+const CERTAIN: f32 = 0.995;
+
 pub struct Request<'a> {
     pub text: &'a str,
     pub folded: &'a str,
@@ -156,7 +159,10 @@ impl Router {
             if stays >= sure.stays && guess == previous {
                 return to(previous, FollowUp);
             }
-            let is_clear = hint.confident && hint.ranked[0].0 == guess && (stays < UNLIKELY || !request.has_classifier);
+            let is_certain = hint.confidence >= CERTAIN && moves > 2.0 * stays && self.own_minimum.is_none();
+            let is_clear = hint.confident
+                && hint.ranked[0].0 == guess
+                && (stays < UNLIKELY || is_certain || !request.has_classifier);
             if guess != previous && (moves >= sure.moves && !self.fits_excluded_agent(request) || is_clear) {
                 return to(guess, RouteReason::Local);
             }
