@@ -324,7 +324,8 @@ export class ChatHost implements Host {
 
   /** The SDK works off what has arrived, and starts a tool's request, before any timer. */
   settle(): void {
-    this.#settling ??= setTimeout(() => {
+    if (this.#settling !== undefined) return;
+    this.#settling = setTimeout(() => {
       this.#settling = undefined;
       // The status of a chat that is not mounted is stale.
       const isBusy = this.handle?.isBusy && (!this.handle.isSnapshot || this.keeper.isMounted());
