@@ -14,7 +14,8 @@ const OVERSIZED: u32 = 3;
 pub struct Gate {
     closed_until: Timestamp,
     stated_until: Timestamp,
-    line: VecDeque<u32>,
+    /// Each call, and when it will ask again.
+    line: VecDeque<(u32, Timestamp)>,
     /// The refusals since a call was last let in, and whose the last was.
     streak: u32,
     last_refused: Option<u32>,
@@ -26,11 +27,15 @@ impl Gate {
     /// Nothing if `call` may go now. Otherwise it is in the line, and asks again at that time, or when it is `first`.
     pub fn ask(&mut self, call: u32, now: Timestamp) -> Option<Timestamp> {
         let free_at = self.closed_until.max(self.ahead.map_or(0, |(_, until)| until));
-        if !self.line.contains(&call) {
-            self.line.push_back(call);
+        let asks_at = free_at.max(now + VERDICT);
+        // A serverless host can end a request without a word.
+        self.line.retain(|(other, at)| *other == call || now < at + 5 * VERDICT);
+        match self.line.iter_mut().find(|(other, _)| *other == call) {
+            Some((_, at)) => *at = asks_at,
+            None => self.line.push_back((call, asks_at)),
         }
         if free_at > now || self.first() != Some(call) {
-            return Some(free_at.max(now + VERDICT));
+            return Some(asks_at);
         }
         self.line.pop_front();
         // With no refusal of late, calls go side by side.
@@ -39,7 +44,7 @@ impl Gate {
     }
 
     pub fn first(&self) -> Option<u32> {
-        self.line.front().copied()
+        self.line.front().map(|(call, _)| *call)
     }
 
     pub fn stated_until(&self) -> Timestamp {
@@ -48,7 +53,7 @@ impl Gate {
 
     /// The call has its response, or has ended.
     pub fn leave(&mut self, call: u32) {
-        self.line.retain(|other| *other != call);
+        self.line.retain(|(other, _)| *other != call);
         self.ahead.take_if(|(ahead, _)| *ahead == call);
     }
 
@@ -68,7 +73,7 @@ impl Gate {
         }
         // Most limits are by the minute, which two tries then reach the end of.
         let guess = now + if self.streak > 1 { 2 * UNSTATED } else { UNSTATED };
-        let is_crowded = was_under_way || !self.line.iter().all(|other| *other == call);
+        let is_crowded = was_under_way || !self.line.iter().all(|(other, _)| *other == call);
         if *strikes < OVERSIZED {
             self.stated_until = self.stated_until.max(stated.unwrap_or(0));
             self.closed_until =

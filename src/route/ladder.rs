@@ -45,11 +45,11 @@ pub enum RouteReason {
     Local,
     Classified,
     Fallback,
-    /// Only in a preview: the classifier would be asked.
-    Unsure,
     NoAgents,
     NotAllowed,
     ArenaNeedsAgent,
+    /// Only in a preview: the classifier would be asked.
+    Unsure,
 }
 
 #[derive(Debug, PartialEq, Serialize)]

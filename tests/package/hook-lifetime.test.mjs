@@ -4,9 +4,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { useChat as useEarlyChat } from 'early-react';
 import { init } from 'keepturn';
-import { useKeepturn } from 'keepturn/react';
-import { createElement, useEffect } from 'react';
-import { API, MINUTE, SDKS, SECOND, openApp, outline, stateOf } from '../support/chat-app.mjs';
+import { useKeepSend, useKeepturn } from 'keepturn/react';
+import { StrictMode, createElement, useEffect } from 'react';
+import { API, MINUTE, SDKS, SECOND, fakeTime, openApp, outline, stateOf } from '../support/chat-app.mjs';
 import { refusal } from '../support/providers.mjs';
 
 await init();
@@ -120,3 +120,23 @@ for (const [name, sdk] of Object.entries({ ...SDKS, 'an early ai 7': { ...SDKS['
     assert.deepEqual(app.agents.slice(1), ['sales']);
   });
 }
+
+test("useKeepSend in strict mode calls the latest render's send, once, and no more after its component has left", async (t) => {
+  const [{ pass }, sent, view] = [fakeTime(t), [], {}];
+  const expose = (keep) => void (view.keep = keep);
+  const root = createRoot({ ...listens, nodeType: 1, tagName: 'DIV', ownerDocument: { ...listens, nodeType: 9 } });
+  function Page({ render }) {
+    const send = ({ id }) => (sent.push(`${id} ${render}`), Promise.reject(new Error('503 Service Unavailable')));
+    const keep = useKeepSend({ conversation: t.name, defaultEnabled: true, send });
+    useEffect(() => expose(keep));
+    return null;
+  }
+  const show = (render) => (root.render(createElement(StrictMode, null, createElement(Page, { render }))), pass(100));
+  await show(1);
+  await view.keep.send({ id: 'a', text: 'Go' });
+  await show(2);
+  await pass(5 * SECOND);
+  root.unmount();
+  await pass(10 * MINUTE);
+  assert.deepEqual(sent, ['a 1', 'a 2']);
+});
