@@ -1,4 +1,4 @@
-// The install suite with its slow cases too: WebKit, and building from a git URL.
+// The install suite with its slow cases too: WebKit, Cloudflare Workers, Bun, Deno, and building from a git URL.
 
 import { run } from './lib/run.mjs';
 import { setUpWebKit } from './lib/setup.mjs';

@@ -1,5 +1,6 @@
 import instantiate, * as bindings from '../wasm/core.js';
 import { Inbox } from './inbox.js';
+import { precompiled } from './precompiled.js';
 import { bytesOf, inflate, loadError } from './unpack.js';
 
 export type WasmSource = URL | Response | BufferSource | WebAssembly.Module;
@@ -15,6 +16,7 @@ async function load(wasm?: WasmSource): Promise<void> {
     const { memory } = await instantiate({
       module_or_path:
         (isRaw ? await bytesOf(wasm as URL | BufferSource) : wasm) ??
+        precompiled.core ??
         (await inflate((await import('../wasm/core.bytes.js')).default)),
     });
     inbox = new Inbox(memory, bindings.inbox());

@@ -1,3 +1,4 @@
+import { precompiled } from '../core/precompiled.js';
 import { inflate, loadError } from '../core/unpack.js';
 import instantiate, * as bindings from '../wasm/route.js';
 
@@ -5,14 +6,14 @@ export type Wasm = typeof bindings & { memory: WebAssembly.Memory };
 
 let loading: Promise<Wasm> | undefined;
 
+async function start(): Promise<Wasm> {
+  const source = precompiled.route ?? (await inflate((await import('../wasm/route.bytes.js')).default));
+  return { ...bindings, memory: (await instantiate({ module_or_path: source })).memory };
+}
+
 export function load(): Promise<Wasm> {
-  return (loading ??= import('../wasm/route.bytes.js')
-    .then(async (bytes) => ({
-      ...bindings,
-      memory: (await instantiate({ module_or_path: await inflate(bytes.default) })).memory,
-    }))
-    .catch((cause: unknown) => {
-      loading = undefined;
-      throw loadError(cause);
-    }));
+  return (loading ??= start().catch((cause: unknown) => {
+    loading = undefined;
+    throw loadError(cause);
+  }));
 }

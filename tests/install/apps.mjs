@@ -15,7 +15,15 @@ process.on('exit', () => rmSync(home, { recursive: true, force: true }));
 const inherited = Object.entries(process.env).filter(
   ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|NODE_TEST)/.test(name),
 );
-const env = { ...Object.fromEntries(inherited), NEXT_TELEMETRY_DISABLED: '1' };
+const NO_CALLS_HOME = {
+  NEXT_TELEMETRY_DISABLED: '1',
+  DO_NOT_TRACK: '1',
+  DENO_NO_UPDATE_CHECK: '1',
+  WRANGLER_SEND_METRICS: 'false',
+  // The banner looks for an update.
+  WRANGLER_HIDE_BANNER: 'true',
+};
+const env = { ...Object.fromEntries(inherited), ...NO_CALLS_HOME };
 
 export async function run(cwd, command, ...args) {
   const { stdout } = await promisify(execFile)(command, args, { cwd, env }).catch((error) => {

@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { root } from '../../tools/lib/run.mjs';
 import { launchChromium, until } from '../support/browser.mjs';
 import { host, install, resultInWebKit, run, start, tarball } from './apps.mjs';
+import { checkRuntime } from './runtime-checks.mjs';
 
 const DONE = 'counting retry billing';
 const STRICT = {
@@ -123,6 +124,25 @@ test('publint and attw', async () => {
 
 test('WebKit', slow, async (t) => {
   assert.equal(await resultInWebKit(t, await host(t, bare, script('/dist/page.js'), STRICT)), `${DONE} banner`);
+});
+
+const SDK = ['ai@7.1.5', '@ai-sdk/openai-compatible@3.0.103', 'zod@4.6.7'];
+
+test('Cloudflare Workers', slow, async (t) => {
+  const app = await install('runtime', ['wrangler@4.86.0', 'miniflare@4.20260426.0', ...SDK]);
+  await run(app, 'npx', 'wrangler', 'deploy', '--dry-run', '--outdir=dist');
+  await checkRuntime(t, await start(t, app, process.execPath, (port) => ['workerd.mjs', port]));
+});
+
+test('Bun', slow, async (t) => {
+  const app = await install('runtime', ['bun@1.5.0', ...SDK]);
+  await checkRuntime(t, await start(t, app, 'npx', (port) => ['bun', 'bun.mjs', port]));
+});
+
+test('Deno', slow, async (t) => {
+  const app = await install('runtime', ['deno@2.9.6', ...SDK]);
+  const allowed = ['--allow-net=127.0.0.1', '--allow-env'];
+  await checkRuntime(t, await start(t, app, 'npx', (port) => ['deno', 'run', ...allowed, 'deno.mjs', port]));
 });
 
 test('a git URL builds the last commit', slow, async () => {

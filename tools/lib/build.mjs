@@ -42,7 +42,7 @@ async function buildWasm(name, { pack, config, target = join(root, 'target') }) 
   // They name `Symbol.dispose`, which an app's own `lib` may not have.
   const types = `/// <reference lib="esnext.disposable" />\n${readFileSync(join(out, `${name}.d.ts`), 'utf8')}`;
   writeFileSync(join(wasmFolder, `${name}.d.ts`), types);
-  if (name === 'core') writeFileSync(join(wasmFolder, 'core.wasm'), wasm);
+  writeFileSync(join(wasmFolder, `${name}.wasm`), wasm);
   embed(name, await pack(wasm));
 }
 

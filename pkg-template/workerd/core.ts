@@ -1,0 +1,6 @@
+import { precompiled } from '../core/precompiled.js';
+import compiled from '../wasm/core.wasm';
+
+precompiled.core = compiled;
+
+export * from '../index.js';

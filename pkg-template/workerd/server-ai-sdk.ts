@@ -1,0 +1,3 @@
+import './server.js';
+
+export * from '../server/ai-sdk.js';
