@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { unlessFresh } from './fresh.mjs';
-import { output, root, run } from './run.mjs';
+import { isWindows, output, root, run } from './run.mjs';
+import { fromSystem } from './system.mjs';
 
 const RUST = '1.96.0';
 const TARGET = 'wasm32-unknown-unknown';
@@ -36,16 +37,6 @@ function fromCargo(prefix, crate) {
   run('cargo', ['install', '--quiet', '--locked', '--root', prefix, crate]);
 }
 
-function fromSystem(what, packages) {
-  if (!has('apt-get')) throw new Error(`Install ${what} and put it on the PATH, then run this again.`);
-  console.log(`Installing ${what} with apt-get`);
-  const sudo = process.getuid() === 0 ? [] : ['sudo'];
-  for (const args of [['update'], ['install', '--yes', ...packages]]) {
-    const [command, ...rest] = [...sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args];
-    run(command, rest, { stdio: ['inherit', 'ignore', 'inherit'] });
-  }
-}
-
 function hasRust() {
   const libraries = output('rustc', ['--print', 'target-libdir', '--target', TARGET]);
   const minor = Number(output('rustc', ['--version'])?.split('.')[1]);
@@ -54,6 +45,8 @@ function hasRust() {
 
 function installRust(prefix) {
   if (has('micromamba')) return fromConda(prefix, [`rust=${RUST}`, `rust-std-${TARGET}=${RUST}`]);
+  if (isWindows)
+    throw new Error(`Install Rust from https://rustup.rs, run "rustup target add ${TARGET}", and then this again.`);
   const rustup = `sh -s -- -y --no-modify-path --default-toolchain ${RUST} --target ${TARGET}`;
   process.env.RUSTUP_HOME = join(prefix, 'rustup');
   run('sh', ['-c', `curl -fsSL https://sh.rustup.rs | ${rustup}`], { env: { ...process.env, CARGO_HOME: prefix } });
@@ -74,7 +67,8 @@ export async function setUpBuild() {
   });
   addToPath(join(root, 'node_modules', '.bin'));
 
-  if (!has('cc')) fromSystem('a C linker', ['build-essential']);
+  // On Windows, Rust finds Visual Studio's linker by itself.
+  if (!isWindows && !has('cc')) fromSystem('a C linker', ['build-essential']);
   if (existsSync(join(cache, 'rust', 'rustup'))) process.env.RUSTUP_HOME = join(cache, 'rust', 'rustup');
   provide(`Rust with the ${TARGET} target`, 'rust', hasRust, installRust);
   provideTool('wasm-pack');
@@ -96,10 +90,26 @@ function provideTool(name) {
   );
 }
 
-export function setUpTests() {
-  if (!has(process.env.CHROMIUM ?? 'chromium') || !has('chromedriver'))
-    fromSystem('Chromium and chromedriver', ['chromium', 'chromium-driver']);
+const CHROMIUMS = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+];
+const MAC_FIREFOX = '/Applications/Firefox.app/Contents/MacOS';
+
+/** The tests start the browser that `CHROMIUM` names, and the `firefox` on the PATH. */
+function setUpBrowsers() {
+  const findChromium = () => (process.env.CHROMIUM ? [process.env.CHROMIUM] : CHROMIUMS).find(has);
+  if (!findChromium() || !has('chromedriver')) fromSystem('Chromium and chromedriver', ['chromium', 'chromium-driver']);
+  process.env.CHROMIUM ||= findChromium() ?? 'chromium';
+  if (existsSync(MAC_FIREFOX)) addToPath(MAC_FIREFOX);
   if (!has('firefox')) fromSystem('Firefox', ['firefox-esr']);
+}
+
+export function setUpTests() {
+  setUpBrowsers();
   provideTool('geckodriver');
   if (has('micromamba'))
     provide(
