@@ -141,7 +141,8 @@ test('Bun', slow, async (t) => {
 
 test('Deno', slow, async (t) => {
   const app = await install('runtime', ['deno@2.9.6', ...SDK]);
-  const allowed = ['--allow-net=127.0.0.1', '--allow-env'];
+  // The AI SDK reads the host's name when it is imported.
+  const allowed = ['--allow-net=127.0.0.1', '--allow-env', '--allow-sys=hostname'];
   await checkRuntime(t, await start(t, app, 'npx', (port) => ['deno', 'run', ...allowed, 'deno.mjs', port]));
 });
 

@@ -40,6 +40,13 @@ export async function checkRuntime(t, url) {
     assert.equal(provider.requests.length, 4);
   });
 
+  await check('a turn outlasts the request that began it', async () => {
+    provider.wordMs = 100;
+    await fetch(`${url}/cut`, { method: 'POST', body: JSON.stringify({ id: 'cut', messages: [said('m1')] }) });
+    const ending = await until(async () => (await get('/wake')) && (await get('/seen')).endings.cut);
+    assert.deepEqual(ending, ['finished']);
+  });
+
   for (const path of ['/plain', '/recover']) {
     const checkChat = (name, body) =>
       check(`${path}: ${name}`, () => {

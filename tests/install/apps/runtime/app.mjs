@@ -26,12 +26,20 @@ const options = {
     }),
 };
 const turns = { '/plain': createTurns(options), '/recover': createTurns({ ...options, recover: true }) };
+const limited = createTurns({ ...options, recover: true, leaseMs: 1500 });
 
 const ROUTES = {
   '/': () => 'up',
   '/job': () => job(),
   '/safe-error': () => safeError(new Error('429 Too Many Requests for the key sk-secret')),
   '/model': async () => (await generateText({ model, prompt: 'Hi', maxRetries: 0 })).text,
+  // With no `waitUntil`, Workers end the turn's code with this response, as they do at their time limit.
+  async '/cut'(request) {
+    await limited.handle(request);
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    return 'cut';
+  },
+  '/wake': () => limited.wake().then(() => 'done'),
   '/seen': () => ({ errors, endings }),
 };
 
@@ -39,7 +47,7 @@ export default {
   async fetch(request, _, context) {
     const { pathname, searchParams } = new URL(request.url);
     providerUrl = searchParams.get('provider') ?? providerUrl;
-    if (pathname in ROUTES) return Response.json(await ROUTES[pathname]());
+    if (pathname in ROUTES) return Response.json(await ROUTES[pathname](request));
     return turns[pathname].handle(request, { waitUntil: (work) => context?.waitUntil(work) });
   },
 };
