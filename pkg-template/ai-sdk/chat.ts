@@ -125,7 +125,19 @@ export class ChatHandle {
     const hasQueue = this.queued.length > 0;
     if (reply && (hasQueue || this.isCutOff)) this.messages = [...this.messages, reply];
     if (reply && !hasQueue) return this.own.sendMessage(reply, options);
-    const endsWithPerson = this.messages.at(-1)?.role === 'user';
+    const last = this.messages.at(-1);
+    const endsWithPerson = last?.role === 'user';
+    if (
+      last?.role === 'assistant' &&
+      this.hasApproved &&
+      !hasQueue &&
+      !this.isCutOff &&
+      !last.parts.some(({ state }) => state === 'approval-responded')
+    ) {
+      // Only as a message that is sent does it take the place of that approval's.
+      this.messages = this.messages.slice(0, -1);
+      return this.own.sendMessage(last, options);
+    }
     const mustBeginAnew = endsWithPerson && !hasQueue && (this.hasApproved || this.isCutOff);
     return mustBeginAnew ? this.own.regenerate(options) : this.own.sendMessage(undefined, options);
   }

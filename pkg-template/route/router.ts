@@ -124,8 +124,10 @@ export async function createRouter(options: RouterOptions): Promise<Router> {
           return lesson && asTyped(lesson, text);
         },
         list: () => (handle.value.list() as Lesson[]).map((lesson) => ({ ...lesson, text: lesson.text.normalize() })),
-        forget(id) {
-          if (id !== undefined) expectString(id, 'id');
+        forget(...given) {
+          // `forget(lesson?.id)` must not forget all.
+          const [id] = given;
+          if (given.length > 0) expectString(id, 'id');
           own.value.forget(handle.value, id);
         },
         export: () => handle.value.export()!,

@@ -21,12 +21,17 @@ export class Attempt {
   #heardAt = 0;
   #events: Events | undefined;
   #failure: Failure | undefined;
+  #path: string | undefined;
   #isOpen = false;
 
   constructor(private readonly options: FetchOptions) {}
 
   readonly fetch: typeof fetch = async (input, given = {}) => {
-    this.isPartial ||= this.#signs.includes('content');
+    const { pathname } = new URL(input instanceof Request ? input.url : input, 'http://localhost');
+    const hasAnswered = this.#signs.includes('content');
+    // Once an answer has come, a request to another place saves it, say, and is no part of the turn.
+    if (hasAnswered && pathname !== this.#path) return plainFetch(this.options.fetch)(input, given);
+    [this.isPartial, this.#path] = [this.isPartial || hasAnswered, pathname];
     [this.#events, this.#failure, this.#isOpen, this.#heardAt] = [undefined, undefined, true, Date.now()];
     const own = input instanceof Request ? input : undefined;
     const signals = [this.aborted.signal, given.signal ?? own?.signal].filter(
@@ -99,7 +104,11 @@ export class Attempt {
   ending(thrown: { error: unknown } | undefined): { end: End; signs: Sign[]; error?: unknown } {
     const { end, text } = this.#events?.outcome ?? {};
     const inStream: Failure | undefined = end && end !== 'finish' ? { end, error: text } : undefined;
-    const failure = inStream ?? this.#failure ?? (thrown && { end: 'error' as const, ...thrown });
+    const onWire = inStream ?? this.#failure;
+    if (thrown && !onWire) console.error('keepturn: send() threw', thrown.error);
+    // What fails after a whole answer is nothing that the model could mend.
+    const isWhole = this.#events?.isWhole && this.#signs.includes('content');
+    const failure = onWire ?? (thrown && !isWhole ? { end: 'error' as const, ...thrown } : undefined);
     const isUnread = this.#signs.length === 0 && (!failure || (this.#events?.heard ?? 0) > Number(Boolean(inStream)));
     const signs: Sign[] = this.isPartial || isUnread ? ['content', ...this.#signs] : this.#signs;
     return { end: 'finish', signs, ...failure };

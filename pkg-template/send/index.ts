@@ -71,13 +71,14 @@ class SendHost<Message extends Said> implements Host {
   async #run(message: Message, action: Action | undefined): Promise<void> {
     const [{ driver }, options, last] = [this, this.options(), this.last];
     if (message !== last) [this.#before, this.last] = [last?.id, message];
+    const attempt = (this.#attempt = new Attempt(options));
     const admission = await driver.leave({ mark: action?.key }).catch(() => undefined);
     if (!admission) {
       if (action) this.last = last;
       return this.settle();
     }
-    const [{ call }, attempt] = [admission, (this.#attempt = new Attempt(options))];
-    const { signal } = attempt.aborted;
+    const [{ call }, { signal }] = [admission, attempt.aborted];
+    if (signal.aborted) return driver.tell({ type: 'ended', call, end: 'detach' });
     const partial = (): void => void (attempt.isPartial = true);
     driver.tell({ type: 'responded', call });
     // A `send` may ignore its signal.
@@ -87,7 +88,7 @@ class SendHost<Message extends Said> implements Host {
     const { error, ...ending } = attempt.ending(
       await Promise.race([sending.catch((cause: unknown) => ({ error: cause ?? '' })), aborted]),
     );
-    driver.tell({ type: 'ended', call, ...ending, ...(signal.aborted && { end: 'detach' }) }, error);
+    driver.tell({ type: 'ended', call, ...ending, ...(signal.aborted ? { end: 'detach' as const } : {}) }, error);
   }
 }
 
@@ -97,17 +98,31 @@ export class SendKeeper<Message extends Said = Said> extends Keeper<SendKeeperOp
   /** @internal */
   protected readonly driver = this.#host.driver;
 
+  #stops = 0;
+  #isStarted = false;
+
   /** Sends the person's message, after any that is under way. It resolves when the attempt is over; the state says how. */
   readonly send = async (message: Message): Promise<void> => {
     expectString(message?.id, 'message.id');
-    await this.driver.lazy.start();
+    if (!this.#isStarted) throw new Error('keepturn: this keepSend has been disposed of');
+    // A double click.
+    if (this.#host.running && message.id === this.#host.last?.id) return this.#host.running;
+    const stops = this.#stops;
+    if (!this.driver.isRunning) await this.driver.lazy.start();
+    if (stops !== this.#stops) return;
     while (this.#host.running) await this.#host.running;
+    if (!this.#isStarted) return;
     this.driver.tell({ type: 'writes', id: message.id, message: 'new' });
     return this.#host.run(message);
   };
 
   /** For the app's Stop button. */
-  readonly stop = (): Promise<void> => this.driver.stop();
+  readonly stop = (): Promise<void> => (this.#stops++, this.driver.stop());
+
+  override dispose(): void {
+    this.#isStarted = false;
+    super.dispose();
+  }
 
   /** The person's last message, if the chat was loaded after `keepSend` was called. */
   readonly load = (last: Message): void => {
@@ -124,6 +139,7 @@ export class SendKeeper<Message extends Said = Said> extends Keeper<SendKeeperOp
 
   /** @internal */
   start(): void {
+    this.#isStarted = true;
     this.#host.last ??= this.options.last;
     this.driver.tell({ type: 'configured', ...settingsOf(this.options) });
     this.driver.tell({ type: 'seen', isNewHost: true });

@@ -27,6 +27,7 @@ export class Events {
   #stallTimer: ReturnType<typeof setTimeout> | undefined;
   #isReconnecting = false;
   #finalCount = 0;
+  #wasWhole = false;
 
   constructor(
     response: Response,
@@ -81,13 +82,18 @@ export class Events {
     return this.result ? this.#finalCount : this.#resumer.heard();
   }
 
+  /** Whether the protocol's last event has come. */
+  get isWhole(): boolean {
+    return this.result ? this.#wasWhole : this.#resumer.isWhole();
+  }
+
   takeWait(): string | undefined {
     return this.result ? undefined : this.#resumer.takeWait();
   }
 
   readonly close = (): void => {
     if (this.result) return;
-    [this.#finalCount, this.result] = [this.heard, this.outcome];
+    [this.#finalCount, this.#wasWhole, this.result] = [this.heard, this.isWhole, this.outcome];
     this.#resumer.free();
     clearTimeout(this.#stallTimer);
     this.#over.abort();

@@ -32,6 +32,11 @@ pub struct Record {
     pub failure: Option<Failure>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub running: Option<Running>,
+    /// The times of the latest status that an app has passed, and of the latest failure among those.
+    #[serde(skip_serializing_if = "Option::is_none", rename = "statusAt")]
+    pub status_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none", rename = "failedAt")]
+    pub failed_at: Option<Timestamp>,
     pub answers: Vec<Answer>,
     pub history: Vec<Continuation>,
 }

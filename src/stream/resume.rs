@@ -151,6 +151,10 @@ impl Resumer {
         self.progress.ai_sdk.wait.take()
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.progress.has_ended || self.progress.may_have_ended
+    }
+
     pub fn heard(&self) -> u32 {
         self.progress.heard
     }

@@ -76,6 +76,11 @@ impl Resumer {
         String::from_utf8(self.resumer.take_wait()?).ok()
     }
 
+    #[wasm_bindgen(js_name = isWhole)]
+    pub fn is_whole(&self) -> bool {
+        self.resumer.is_whole()
+    }
+
     pub fn heard(&self) -> u32 {
         self.resumer.heard()
     }

@@ -204,3 +204,42 @@ test("a backend's mark outranks the words around it", () => {
   const { kind, retryAt } = classify('Invalid API key (keepturn: rate_limit, status 429, wait 20.5 s)', { now: 0 });
   assert.deepEqual([kind, retryAt], ['rate_limit', 20_000]);
 });
+
+test('a failure that is passed again after a reload, or late, gets no second send', async (t) => {
+  const { pass, sent, tell } = withStatus(t);
+  const at = Date.now();
+  tell('a', 'failed', { at });
+  await pass(MINUTE);
+  const send = () => void sent.push('again');
+  const reloaded = createAutoReply({ conversation: t.name, defaultEnabled: true, send });
+  t.after(reloaded.dispose);
+  const failed = { type: 'status', turn: 'a', status: 'failed', error: '503', at };
+  for (const event of [failed, { ...failed, status: 'finished', at: Date.now() }, failed]) {
+    reloaded.report(event);
+    await pass(MINUTE);
+  }
+  assert.deepEqual(sent, [1]);
+});
+
+for (const [name, save] of [
+  ['throws', () => Promise.reject(new TypeError('Failed to fetch'))],
+  ['is refused', (fetch) => fetch('http://app.test/save')],
+])
+  test(`a whole answer is not continued because saving it ${name}`, async (t) => {
+    const fetch = async (url) =>
+      url.endsWith('save') ? new Response('', { status: 503 }) : events(...begun, ...ended('end_turn'));
+    const ask = (sending) => carelessly(sending).then(() => save(sending.fetch));
+    assert.deepEqual(await outcomeOf(t, ask, fetch), ['Go', 'idle']);
+  });
+
+test('Stop in the same moment as the send leaves nothing sent, and a keeper that is disposed of refuses to send', async (t) => {
+  const [{ pass }, sent] = [fakeTime(t), []];
+  const keep = keepSend({ conversation: t.name, defaultEnabled: true, send: ({ id }) => void sent.push(id) });
+  void keep.send({ id: 'a', text: 'Go' });
+  void keep.stop();
+  await pass(MINUTE);
+  await keep.send({ id: 'b', text: 'Go' });
+  keep.dispose();
+  await assert.rejects(keep.send({ id: 'c', text: 'Go' }), /disposed of/);
+  assert.deepEqual(sent, ['b']);
+});

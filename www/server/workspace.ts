@@ -63,7 +63,7 @@ export class LiveWorkspace {
         return context.json(await this.#forPage());
       })
       .post('/forget', async (context) => {
-        this.memory.forget((await context.req.json<{ id?: Lesson['id'] }>()).id);
+        this.memory.forget((await context.req.json<Pick<Lesson, 'id'>>()).id);
         this.saveMemory();
         return context.json(await this.#forPage());
       });

@@ -15,6 +15,11 @@ pub struct Known {
 impl Countdown {
     /// `failed` names the turn, and has its error if it has failed. `at` is when it came to this status.
     pub(super) fn status(&mut self, status: Status, at: Option<Timestamp>, failed: Failed) {
+        // A row can lag, or come from a cache.
+        if at.is_some() && at < self.record.status_at {
+            return;
+        }
+        self.record.status_at = self.record.status_at.max(at);
         let known = Known { turn: failed.turn.clone(), status, at: at.filter(|_| status == Status::Failed) };
         let before = self.tab.status.replace(known);
         if before == self.tab.status {
@@ -31,6 +36,14 @@ impl Countdown {
                 self.report(Event::Started)
             }
             Some(_) => {}
+        }
+        // One failure gets one send, whichever page or tab has seen it.
+        if status == Status::Failed
+            && at.is_some()
+            && std::mem::replace(&mut self.record.failed_at, at) == at
+            && !self.has_failure()
+        {
+            return;
         }
         // Nobody expects a chat that failed long ago to go on when it is opened.
         let is_old = at.map_or(before.is_none(), |at| self.now - at > MAX_LATE);

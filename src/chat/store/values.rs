@@ -42,6 +42,8 @@ impl Stored for Record {
             attempts: Attempts::read(value)?,
             failure: value.field("failure").optional(failure)?,
             running: value.field("running").optional(running)?,
+            status_at: value.field("statusAt").optional_time()?,
+            failed_at: value.field("failedAt").optional_time()?,
             answers: value.field("answers").list(MAX_ITEMS, answer)?,
             history: value.field("history").list(MAX_ITEMS, continuation)?,
         })
