@@ -53,7 +53,7 @@ export class ChatHost implements Host {
     return this.handle?.messages ?? [];
   }
 
-  #generateId(): string {
+  generateId(): string {
     return this.options.generateId?.() ?? this.handle?.chat.generateId?.() ?? randomUuid();
   }
 
@@ -135,7 +135,7 @@ export class ChatHost implements Host {
   #keep(written: Written, files: Draft['files']): void {
     const { message, options = {} } = written;
     const { transport, id } = this.handle?.chat ?? {};
-    message.id ||= this.#generateId();
+    message.id ||= this.generateId();
     const building =
       transport && buildRequest(transport, id, [...this.#messages, message], options).catch(() => undefined);
     written.request = filePartsOf(files).then(async (parts) => {
@@ -173,7 +173,7 @@ export class ChatHost implements Host {
     const options = this.requests.optionsFor(isByHand);
     if (isByHand) this.requests.callOptions = this.options.requestOptions ? options : this.requests.callOptions;
     if (action.type === 'reply') this.#redo = undefined;
-    const reply = action.type === 'reply' ? textMessage(this.#generateId(), action.text) : undefined;
+    const reply = action.type === 'reply' ? textMessage(this.generateId(), action.text) : undefined;
     this.#reply = reply && { key: action.key, id: reply.id };
     [this.requests.purpose, this.requests.action] = [{ action, isByHand }, action];
     const [handle, before] = [this.handle, this.requests.open];
@@ -220,7 +220,7 @@ export class ChatHost implements Host {
     if (!handle || last?.role !== 'user') return;
     if (isKept)
       this.waiting.keep(id, this.waiting.written.get(id) ?? { message: last, options: this.requests.callOptions });
-    if (this.#redo && isKept) this.waiting.written.get(id)!.message = { ...last, id: this.#generateId() };
+    if (this.#redo && isKept) this.waiting.written.get(id)!.message = { ...last, id: this.generateId() };
     handle.messages = this.#redo?.before ?? messages.slice(0, -1);
     this.#redo = undefined;
   }

@@ -19,6 +19,10 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
   #settings: string | undefined;
   /** The conversation that the app's options name, and the one that `rename` has made of it. */
   #renamed: { from: string; to: string } | undefined;
+  /** The chat that was rendered last. It is attached in an effect, after those of the app's inner components. */
+  #rendered: ChatHandle | undefined;
+  /** React is running the effects of the render that opened this chat. */
+  #isOpening = false;
   readonly #handles = new WeakMap<object, { handle: ChatHandle; methods: Methods }>();
   readonly #host = new ChatHost({ options: () => this.options, isMounted: () => this.#users > 0 });
   /** @internal */
@@ -40,8 +44,23 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
     return watched;
   }
 
-  /** For the app's Stop button. An abort alone looks like leaving the chat, and only detaches. */
-  readonly stop = (): Promise<void> => this.driver.stop();
+  /**
+   * For the app's Stop button. An abort alone looks like leaving the chat, and only detaches. It does nothing in an effect
+   * of the render that opens the chat, where apps call `stop()` for the chat that was left.
+   */
+  readonly stop = async (): Promise<void> => {
+    const rendered = this.#rendered;
+    if (rendered?.isSnapshot && rendered !== this.#host.handle) {
+      await undefined;
+      if (rendered === this.#host.handle) return;
+    }
+    if (!this.#isOpening) await this.driver.stop();
+  };
+
+  /** For the chat's `onError`: whether the banner shows this error, so that the app need not. */
+  readonly hasTaken = (error: unknown): boolean =>
+    // `useChat` reports the error of a chat that was left to the callback of the one on screen.
+    [this, ...keepers.all()].some((keeper) => keeper.driver.isRunning && keeper.#host.requests.open?.explains(error));
 
   /**
    * Sends a message into the running turn, or with `queue` after it. Without `api` it is always the next turn. `body`
@@ -82,6 +101,7 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
     if (!this.#handles.has(chat.stop)) this.#handles.set(chat.stop, this.#follow(chat));
     const { handle, methods } = this.#handles.get(chat.stop)!;
     handle.rendered(chat);
+    this.#rendered = handle;
     return Object.assign(handle.isSnapshot ? { ...chat } : chat, methods);
   }
 
@@ -97,6 +117,8 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
       if (host.handle) this.#keepUnseen();
       handle.messages = keepers.takeUnseen(name, handle.messages);
       host.attach(handle);
+      this.#isOpening = handle.isSnapshot;
+      queueMicrotask(() => (this.#isOpening = false));
     }
     if (!handle.isBusy) host.settle();
   }

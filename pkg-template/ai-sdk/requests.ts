@@ -10,6 +10,7 @@ import { overlay } from '../stream/connection.js';
 import { HEADERS } from '../stream/wire.js';
 import type { ChatHandle, RequestOptions } from './chat.js';
 import type { ChatKeeperOptions } from './options.js';
+import { RepeatedIds } from './repeated-ids.js';
 import { type ChatRequest, buildRequest, choicesOf, mapMessages, withChoices, withTrigger } from './request.js';
 import { WatchedResponse } from './response.js';
 import { ServerLink, queryOf } from './server-link.js';
@@ -22,7 +23,8 @@ export const READ_ONLY = 'read-only';
 
 const MASKED_ERRORS =
   'keepturn: the server hides why the turn failed ("An error occurred."), so auto-reply cannot help. ' +
-  "Pass `onError: safeError` from 'keepturn/server' to toUIMessageStreamResponse().";
+  "Pass `onError: safeError` from 'keepturn/server' to toUIMessageStreamResponse(), or to the " +
+  'toUIMessageStream() that you give to writer.merge(). The onError of createUIMessageStream() comes too late.';
 
 /** What the next request is for. */
 export interface Purpose {
@@ -44,6 +46,7 @@ export interface Surroundings {
   driver: Driver;
   options: ChatKeeperOptions;
   handle: ChatHandle | undefined;
+  generateId(): string;
   onBegin(isReplay: boolean): void;
   onEvents(bytes: Uint8Array): void;
   onReconnecting(isReconnecting: boolean): void;
@@ -67,6 +70,7 @@ export class Requests {
   /** The server's turn that the next resume is for. */
   replay: Replay | undefined;
   readonly server: ServerLink;
+  readonly #ids = new RepeatedIds(() => this.chat.generateId());
 
   constructor(private readonly chat: Surroundings) {
     this.server = new ServerLink(chat, async () => [this.#last?.request, await this.#present()]);
@@ -111,7 +115,11 @@ export class Requests {
       throw error;
     });
     const watched = this.#watch(admission.call, request.url, init);
-    return watched.watch(await fetchThrough(this.chat.options.fetch, request.url, init));
+    const post = (sent: RequestInit): ReturnType<typeof fetchThrough> =>
+      fetchThrough(this.chat.options.fetch, request.url, sent);
+    // `keepturn/server` knows a retry by its id.
+    const isRetry = purpose.action?.type === 'retry' && !this.server.api;
+    return watched.watch(await this.#ids.send(request.url, init, isRetry, post));
   }
 
   /** `request` as the machine lets it leave: mended, on the model of the turn, and with the present credentials. */

@@ -32,6 +32,8 @@ export class WatchedResponse {
   #events: Events | undefined;
   #heard = 0;
   #heardAt = 0;
+  /** What the SDK was given of this response's failure: the errors thrown at it, and the texts that it makes errors of. */
+  readonly #failures = new Set<unknown>();
 
   constructor(
     private readonly url: string,
@@ -41,6 +43,13 @@ export class WatchedResponse {
 
   look(): { heardAt: number; signs?: Sign[] } {
     return { heardAt: this.#heardAt, signs: this.#events?.outcome.signs };
+  }
+
+  /** Whether `error`, which the SDK reports, is this response's failure, and one that the banner explains. */
+  explains(error: unknown): boolean {
+    const { end, text } = this.#events?.outcome ?? {};
+    const message = error instanceof Error ? error.message : error;
+    return this.#failures.has(error) || this.#failures.has(message) || (end !== undefined && text === message);
   }
 
   async watch(result: Response | Thrown): Promise<Response> {
@@ -56,11 +65,17 @@ export class WatchedResponse {
         .clone()
         .text()
         .catch(() => '');
+      // Only the app can explain why its route turns a request away.
+      const isTurnedAway = status < 500 && ![408, 429].includes(status) && !headers.has(HEADERS.refusal);
+      if (!isTurnedAway) this.#failures.add(isThrown(result) ? result.error : message);
       this.#end(
         { end: ok ? 'finish' : 'refusal', isOwnRefusal: headers.has(HEADERS.refusal) },
         { message, status, headers },
       );
-    } else this.#end({ end: 'no_response' }, (result as Thrown).error ?? '');
+    } else {
+      this.#failures.add((result as Thrown).error);
+      this.#end({ end: 'no_response' }, (result as Thrown).error ?? '');
+    }
     // The page catches up and sends again, which is no error for the app to show.
     if (response?.headers.has(HEADERS.refusal) && [409, 410].includes(response.status))
       throw new DOMException('The conversation has moved on.', 'AbortError');
@@ -106,10 +121,9 @@ export class WatchedResponse {
           this.#end({ end: 'cut' }, error);
           if (this.init.signal?.aborted) throw error;
           // An errored stream drops what is still queued in the SDK; an error event comes after it.
-          const event = JSON.stringify({
-            type: 'error',
-            errorText: error instanceof TypeError ? CLOSED_EARLY : (error as Error).message,
-          });
+          const errorText = error instanceof TypeError ? CLOSED_EARLY : (error as Error).message;
+          const event = JSON.stringify({ type: 'error', errorText });
+          this.#failures.add(errorText);
           controller.enqueue(new TextEncoder().encode(`\n\ndata: ${event}\n\n`));
           controller.close();
         }
@@ -130,6 +144,7 @@ export class WatchedResponse {
     return {
       pull: async (controller) => {
         const { value } = await reader.read().catch((error: unknown) => {
+          this.#failures.add(error);
           this.#end({ end: 'cut' }, error);
           throw error;
         });

@@ -13,7 +13,7 @@ import type { TurnStatus } from '../../generated/TurnStatus.js';
 import { Alarm } from '../alarm.js';
 import { underLedger } from '../model/index.js';
 import { KINDS } from '../records.js';
-import { safeError } from '../safe-error.js';
+import { noticeMasked, safeError } from '../safe-error.js';
 import type { Turn } from '../turn.js';
 import { server } from '../wasm.js';
 import { splitAtSteers, uiMessages, withAnswer, withEarlierDenials, withResults } from './history.js';
@@ -122,7 +122,10 @@ export async function answer<Message extends UIMessage = UIMessage>(
 
   const chunks = lease.hasAnswered || turn.attempt > 1 ? ((await turn.chunks()) as UIMessageChunk[]) : [];
   const rerun = turn.attempt > 1 && !lease.hasAnswered ? new Rerun(chunks) : undefined;
-  const write = (chunk: UIMessageChunk): void => turn.writeAs(KINDS.answer, chunk);
+  const write = (chunk: UIMessageChunk): void => {
+    if (chunk.type === 'error' && !options.onError) noticeMasked(chunk.errorText);
+    turn.writeAs(KINDS.answer, chunk);
+  };
   const save = async (): Promise<void> => {
     if (onFinish) await (lease.saving = finish(turn, originalMessages).then((event) => event && onFinish(event)));
     lease.saving = undefined;
