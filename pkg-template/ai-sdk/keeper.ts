@@ -207,10 +207,12 @@ export class ChatKeeper extends Keeper<ChatKeeperOptions> {
       : body?.id !== undefined && body.id === handle?.chat.id;
   }
 
-  /** `useChat` drops the messages of a chat that was left, and with them an answer that was paid for since. */
+  /** `useChat` drops the messages of a chat that was left, and with them a turn that waits, or an answer paid for since. */
   #keepUnseen(): void {
     const { handle, requests } = this.#host;
-    if (handle?.isSnapshot && requests.action) keepers.keepUnseen(nameOf(this.options), handle.messages as Message[]);
+    const isWaiting = ['counting', 'held'].includes(this.getState().phase);
+    if (handle?.isSnapshot && (requests.action || isWaiting))
+      keepers.keepUnseen(nameOf(this.options), handle.messages as Message[]);
   }
 
   /** React's strict mode releases a keeper and retains it again at once. */

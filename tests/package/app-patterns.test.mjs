@@ -115,7 +115,9 @@ async function openApp(t, setUp, ...faults) {
       prepareSendMessagesRequest: (request) => ({ body: { id: request.id, message: request.messages.at(-1) } }),
     });
     const onError = (error) => keep.hasTaken(error) || app.toasts.push(error.message);
-    const chat = keep.watch(useChat({ id, messages: server.load(id), generateId: randomUUID, transport, onError }));
+    const chat = keep.watch(
+      useChat({ id, messages: setUp.isCacheStale ? [] : server.load(id), generateId: randomUUID, transport, onError }),
+    );
     useOnOpen(id, () => setUp.stopsInPage && keep.stop());
     useOnOpen(id, () => chat.messages.at(-1)?.role === 'user' && chat.resumeStream());
     useEffect(() => expose({ keep, chat }));
@@ -162,6 +164,15 @@ for (const [name, setUp] of Object.entries({ 'in the tab': {}, 'with turns': { i
       await app.pass(MINUTE);
       assert.deepEqual([app.saved(), app.toasts], [['Report', script.text], []]);
     });
+
+  test(`${name}: a waiting turn goes on in a chat that is opened again from a stale cache`, async (t) => {
+    const app = await openApp(t, { ...setUp, isCacheStale: true }, LIMIT);
+    await app.say('Report');
+    await app.open(randomUUID());
+    await app.open(app.id);
+    await app.pass(MINUTE);
+    assert.deepEqual(outline(app.chat.messages), ['Report', script.text]);
+  });
 
   test(`${name}: the Stop button still stops a chat that was opened again`, async (t) => {
     const app = await openApp(t, setUp, LIMIT);
