@@ -38,6 +38,8 @@ export class ChatHost implements Host {
   #isCatchingUp = false;
   /** How many of the SDK's calls have not returned. */
   #openCalls = 0;
+  /** The open request is that of the chat before. The machine looks at a new chat only once that has ended. */
+  #isLettingGo = false;
   #seenError: unknown;
   #settling: ReturnType<typeof setTimeout> | undefined;
 
@@ -341,10 +343,16 @@ export class ChatHost implements Host {
       tellDeveloper(NO_FETCH);
     this.requests.purpose = undefined;
     this.driver.tell({ type: 'idle' }, isNew ? error : undefined);
+    if (!this.#isLettingGo) return;
+    this.#isLettingGo = false;
+    this.driver.tell({ type: 'seen', isNewHost: true });
   }
 
   /** Follows another chat. Whatever the one before is still doing is no longer this keeper's business. */
   attach(handle: ChatHandle | undefined): void {
+    // `useChat` goes on streaming into the chat that it has dropped. The server can replay that turn into the new one.
+    this.#isLettingGo = this.options.api !== undefined && this.handle?.isSnapshot === true && this.#openCalls > 0;
+    if (this.#isLettingGo) this.abort();
     [this.handle, this.#seenError] = [handle, handle?.chat.error];
     this.driver.tell({ type: 'seen', isNewHost: true });
   }

@@ -4,8 +4,9 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { useChat } from '@ai-sdk/react';
 import * as ai from 'ai';
+// The version that vercel/chatbot has. Its `setMessages` always goes to the chat on screen.
+import { useChat } from 'early-react';
 import { init } from 'keepturn';
 import { useKeepturn } from 'keepturn/react';
 import { createTurns, safeError } from 'keepturn/server';
@@ -30,7 +31,7 @@ const Body = z.strictObject({
 });
 
 /** `insertsAlways` and `masks` are the mistakes of an app that has not followed the docs. */
-function backend(provider, { isDurable, insertsAlways, masks }) {
+function backend(provider, { isDurable, recover, insertsAlways, masks }) {
   const model = createOpenAICompatible({ name: 'test', baseURL: 'http://provider.test', fetch: provider.fetch })('any');
   const rows = new Map();
   const load = (chat) => [...rows.values()].filter((row) => row.chat === chat).map(({ message }) => message);
@@ -55,6 +56,7 @@ function backend(provider, { isDurable, insertsAlways, masks }) {
     });
   const turns = createTurns({
     authorize: () => true,
+    recover,
     onError() {},
     run: (turn) =>
       answer(turn, stream, {
@@ -75,7 +77,7 @@ function backend(provider, { isDurable, insertsAlways, masks }) {
       return Response.json({ problem: 'Check your input' }, { status: 400 });
     }
   }
-  return { load, handle };
+  return { load, handle, close: turns.close };
 }
 
 async function throwingFetch(url, options) {
@@ -124,7 +126,7 @@ async function openApp(t, setUp, ...faults) {
     return createElement(Composer, { id, stop: keep.stop });
   }
   const root = createRoot({ ...listens, nodeType: 1, tagName: 'DIV', ownerDocument: { ...listens, nodeType: 9 } });
-  atEnd(() => root.unmount());
+  atEnd(() => [root.unmount(), server.close()]);
   app.open = (id) => (root.render(createElement(Page, { id })), pass(SECOND));
   app.say = (text, ms = SECOND) => (void app.chat.sendMessage({ text }), pass(ms));
   app.saved = () => outline(server.load(app.id));
@@ -196,10 +198,9 @@ for (const [name, setUp] of Object.entries({ 'in the tab': {}, 'with turns': { i
   });
 }
 
-test("the app's own resumeStream() makes no second replay of a running turn", async (t) => {
+test("a running turn is replayed once into its reopened chat, beside the app's own resumeStream()", async (t) => {
   const app = await openApp(t, { isDurable: true }, { trouble: 'silence', characters: 20 });
   await app.say('Report');
-  await app.chat.stop();
   await app.open(randomUUID());
   await app.open(app.id);
   assert.equal(app.requests.filter(({ url }) => /prelude|stream$/.test(url)).length, 1);
@@ -208,6 +209,16 @@ test("the app's own resumeStream() makes no second replay of a running turn", as
   void app.keep.stop();
   await app.pass(MINUTE);
 });
+
+for (const isCacheStale of [false, true])
+  test(`the answer after the server's wait reaches a chat reopened from a ${isCacheStale ? 'stale' : 'fresh'} cache`, async (t) => {
+    const app = await openApp(t, { isDurable: true, recover: true, isCacheStale }, LIMIT);
+    await app.say('Report');
+    await app.open(randomUUID());
+    await app.open(app.id);
+    await app.pass(MINUTE);
+    assert.deepEqual([outline(app.chat.messages), app.posts()], [['Report', script.text], [200]]);
+  });
 
 test('a route that inserts each message gets its retries with new ids, and its developer is told', async (t) => {
   const app = await openApp(t, { insertsAlways: true }, { trouble: 'overloaded', times: 2 });
