@@ -38,6 +38,8 @@ export class ChatHost implements Host {
   #isCatchingUp = false;
   /** How many of the SDK's calls have not returned. */
   #openCalls = 0;
+  /** The open request is that of the chat before. The machine looks at a new chat only once that has ended. */
+  #isLettingGo = false;
   #seenError: unknown;
   #settling: ReturnType<typeof setTimeout> | undefined;
 
@@ -53,7 +55,7 @@ export class ChatHost implements Host {
     return this.handle?.messages ?? [];
   }
 
-  #generateId(): string {
+  generateId(): string {
     return this.options.generateId?.() ?? this.handle?.chat.generateId?.() ?? randomUuid();
   }
 
@@ -135,7 +137,7 @@ export class ChatHost implements Host {
   #keep(written: Written, files: Draft['files']): void {
     const { message, options = {} } = written;
     const { transport, id } = this.handle?.chat ?? {};
-    message.id ||= this.#generateId();
+    message.id ||= this.generateId();
     const building =
       transport && buildRequest(transport, id, [...this.#messages, message], options).catch(() => undefined);
     written.request = filePartsOf(files).then(async (parts) => {
@@ -173,7 +175,7 @@ export class ChatHost implements Host {
     const options = this.requests.optionsFor(isByHand);
     if (isByHand) this.requests.callOptions = this.options.requestOptions ? options : this.requests.callOptions;
     if (action.type === 'reply') this.#redo = undefined;
-    const reply = action.type === 'reply' ? textMessage(this.#generateId(), action.text) : undefined;
+    const reply = action.type === 'reply' ? textMessage(this.generateId(), action.text) : undefined;
     this.#reply = reply && { key: action.key, id: reply.id };
     [this.requests.purpose, this.requests.action] = [{ action, isByHand }, action];
     const [handle, before] = [this.handle, this.requests.open];
@@ -220,7 +222,7 @@ export class ChatHost implements Host {
     if (!handle || last?.role !== 'user') return;
     if (isKept)
       this.waiting.keep(id, this.waiting.written.get(id) ?? { message: last, options: this.requests.callOptions });
-    if (this.#redo && isKept) this.waiting.written.get(id)!.message = { ...last, id: this.#generateId() };
+    if (this.#redo && isKept) this.waiting.written.get(id)!.message = { ...last, id: this.generateId() };
     handle.messages = this.#redo?.before ?? messages.slice(0, -1);
     this.#redo = undefined;
   }
@@ -342,10 +344,16 @@ export class ChatHost implements Host {
       tellDeveloper(NO_FETCH);
     this.requests.purpose = undefined;
     this.driver.tell({ type: 'idle' }, isNew ? error : undefined);
+    if (!this.#isLettingGo) return;
+    this.#isLettingGo = false;
+    this.driver.tell({ type: 'seen', isNewHost: true });
   }
 
   /** Follows another chat. Whatever the one before is still doing is no longer this keeper's business. */
   attach(handle: ChatHandle | undefined): void {
+    // `useChat` goes on streaming into the chat that it has dropped. The server can replay that turn into the new one.
+    this.#isLettingGo = this.options.api !== undefined && this.handle?.isSnapshot === true && this.#openCalls > 0;
+    if (this.#isLettingGo) this.abort();
     [this.handle, this.#seenError] = [handle, handle?.chat.error];
     this.driver.tell({ type: 'seen', isNewHost: true });
   }
