@@ -2,6 +2,8 @@
 
 export const RARE_STORIES = {
   route: {
+    'a retry after an approval whose request failed':
+      'ai6 next:approval next:limit send next:client-tool next:overloaded',
     'a reload while a client tool runs': 'ai6 next:client-tool send 600 reload',
     'a message waits while another tab goes on': 'ai6 next:approval next:limit send 1500 queue approve 400 other-tab',
   },
