@@ -12,7 +12,8 @@ const ADVICE =
 const responseOf = (result: Result): Response | undefined => (isThrown(result) ? result.response : result);
 
 async function mayBeDuplicate(response: Response | undefined): Promise<boolean> {
-  if (response?.status !== 500) return [400, 409, 422].includes(response?.status ?? 0);
+  // A 409 that does not say so may mean that the message is being answered.
+  if (!response || ![409, 500].includes(response.status)) return [400, 422].includes(response?.status ?? 0);
   const text = await response
     .clone()
     .text()
@@ -24,6 +25,8 @@ async function mayBeDuplicate(response: Response | undefined): Promise<boolean> 
 export class RepeatedIds {
   /** The id of the last message that the route has begun to answer. */
   #accepted: unknown;
+  /** The id of a message whose request got no response, and so may be running. */
+  #unanswered: unknown;
   #areRefused = false;
 
   constructor(private readonly generateId: () => string) {}
@@ -45,7 +48,8 @@ export class RepeatedIds {
     let result = await post(init);
     const first = responseOf(result);
     const call = `keepturn: POST ${url.split('?')[0]} answered a retry with ${first?.status}`;
-    if (isRetry && (await mayBeDuplicate(first))) {
+    if (!first) this.#unanswered = message.id;
+    if (isRetry && message.id !== this.#unanswered && (await mayBeDuplicate(first))) {
       result = await postAnew();
       this.#areRefused = responseOf(result)?.ok === true;
       if (this.#areRefused) tellDeveloper(`${call}, and took it with a new id, so it is saved twice. ${ADVICE}`);

@@ -117,8 +117,8 @@ export class Requests {
     const watched = this.#watch(admission.call, request.url, init);
     const post = (sent: RequestInit): ReturnType<typeof fetchThrough> =>
       fetchThrough(this.chat.options.fetch, request.url, sent);
-    // `keepturn/server` knows a retry by its id.
-    const isRetry = purpose.action?.type === 'retry' && !this.server.api;
+    // `keepturn/server` knows a retry by its id, and so does a route that is repeatable.
+    const isRetry = purpose.action?.type === 'retry' && !this.server.api && !this.chat.options.repeatable;
     return watched.watch(await this.#ids.send(request.url, init, isRetry, post));
   }
 
