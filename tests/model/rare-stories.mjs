@@ -27,6 +27,7 @@ export const RARE_STORIES = {
     'a turn that kills every process': 'ai7 lasting:crash send',
   },
   server: {
+    'a restart in the step of a client tool': 'ai7 next:client-tool send 300 restart',
     'a restart before the first word': 'ai6 next:silence send 150 restart',
     'a restart just after a denial': 'ai6 next:approval send 1500 deny 150 restart 3500 approve',
     'an approval before the page has asked for news': 'ai6 next:approval send 1500 reload approve',

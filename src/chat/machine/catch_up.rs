@@ -363,6 +363,7 @@ impl Step<'_, '_> {
                     && self.chat.standing != Standing::Stopped =>
             {
                 let (partial, may_have_run) = (view.has_answer(), view.answer.contains(&Part::Approved));
+                self.emit(Effect::Mend { tail: self.tail_of_failure() });
                 self.fail(Failed {
                     turn,
                     partial,
@@ -382,11 +383,13 @@ impl Step<'_, '_> {
         }
     }
 
+    fn tail_of_failure(&self) -> Tail {
+        if self.is_last_step_open() { Tail::Cut } else { Tail::Ended }
+    }
+
     fn go_on_from_transcript(&mut self) {
         match self.chat.standing {
-            Standing::Failed => {
-                self.emit(Effect::Mend { tail: if self.is_last_step_open() { Tail::Cut } else { Tail::Ended } })
-            }
+            Standing::Failed => self.emit(Effect::Mend { tail: self.tail_of_failure() }),
             Standing::Unknown | Standing::Behind => self.chat.standing = self.standing_of_transcript(),
             _ => {}
         }
