@@ -3,5 +3,5 @@ import { server } from './wasm.js';
 
 /** The built-in rules, to put beside your own in `keepModel` or `recover`. */
 export function builtinRules(): Rule[] {
-  return server().builtinRules() as Rule[];
+  return server().defaultRules() as Rule[];
 }

@@ -24,8 +24,8 @@ pub(super) fn rulebook(json: &str) -> Result<Rulebook, JsError> {
     Rulebook::of_option(json).map_err(refuse)
 }
 
-#[wasm_bindgen(js_name = builtinRules)]
-pub fn builtin_rules() -> JsValue {
+#[wasm_bindgen(js_name = defaultRules)]
+pub fn default_rules() -> JsValue {
     to_js(&crate::policy::rules::builtins())
 }
 
